@@ -1,0 +1,118 @@
+# docs/params.md explains every key. Keep dates in quotes: DVC cannot read them otherwise.
+dataset: demo
+variant: sentiment # or no_sentiment
+decision: close # or open: 30 minutes before the next open
+target: close_to_close # or gap, open_to_close
+excess: false # true: returns net of the universe's mean
+models: [ridge, boosted, arima, lstm, gru]
+
+prepare:
+  duplicate_days: 3
+  max_silence: 15
+
+fit_scorer:
+  base: sentence-transformers/all-MiniLM-L6-v2
+  revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+  epochs: 4
+  batch: 32
+  learning_rate: 0.0001
+  holdout: 0.1
+  seed: 0
+
+score:
+  max_tokens: 128
+  precision: auto # or fp32
+  quiet_days: decay # or carry
+  half_life: 2
+
+train:
+  ridge:
+    pooled: true # false: one model per ticker
+    form: returns # or levels
+    penalties: [0.001, 0.01, 0.1, 1, 10, 100]
+  boosted:
+    pooled: true
+    form: returns
+    trees: 300
+    depth: 3
+    learning_rate: 0.03
+    leaf_share: 0.02
+  arima:
+    pooled: true
+    ar: 1
+    ma: 1
+  lstm:
+    pooled: true
+    form: returns
+    sizes: dataset # or paper
+    units: [100, 50]
+    dense: 25
+    dropout: 0.2
+    learning_rate: 0.001
+  gru:
+    pooled: true
+    form: returns
+    sizes: dataset
+    units: [100, 50]
+    dense: 25
+    dropout: 0.2
+    learning_rate: 0.001
+
+evaluate:
+  resamples: 2000
+  seed: 0
+
+datasets:
+  demo:
+    source: simulated
+    signal: 0.3 # correlation of a day's tone with the next day's return; 0 for none
+    companies: 10
+    seed: 0
+    exchange: XNYS
+    start: "2021-01-01"
+    end: "2023-12-31"
+    tickers: null
+    names: {}
+    trust_tags: false
+    scorer: finetuned
+    revision: null
+    labels: simulated
+    sizes:
+      first_test: "2022-10-17"
+      fold_days: 100
+      folds: 3
+      validation_days: 60
+      min_history: 60
+      seeds: 2
+      lookback: 10
+      batch: 128
+      epochs: 10
+      patience: 3
+  stocknet:
+    source: stocknet
+    exchange: XNYS
+    start: null
+    end: null
+    tickers: null
+    names:
+      FB: [Facebook]
+      GOOG: [Google]
+      JPM: [JPMorgan, JP Morgan]
+      TSM: [TSMC, Taiwan Semiconductor]
+      WMT: [Walmart, Wal-Mart]
+      XOM: [Exxon, ExxonMobil]
+    trust_tags: false
+    scorer: finetuned
+    revision: null
+    labels: tweets
+    sizes:
+      first_test: "2015-04-01"
+      fold_days: 84
+      folds: 3
+      validation_days: 60
+      min_history: 60
+      seeds: 3
+      lookback: 10
+      batch: 256
+      epochs: 15
+      patience: 3

@@ -1,0 +1,1 @@
+"""Does news and tweet sentiment improve a stock forecast?"""

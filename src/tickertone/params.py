@@ -1,0 +1,176 @@
+"""The typed contents of `params.yaml`."""
+
+import datetime
+import difflib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+from ruamel.yaml import YAML, YAMLError
+
+from tickertone.errors import InputError
+
+CONTROL = "no_sentiment"
+DATASET_NAME = r"^[A-Za-z][A-Za-z0-9_-]*$"
+
+Day = Annotated[datetime.date, Field(strict=False)]
+Decision = Literal["close", "open"]
+Target = Literal["close_to_close", "gap", "open_to_close"]
+Variant = Literal["sentiment", "no_sentiment"]
+
+
+class Section(BaseModel):
+    """A block of params. Unknown keys and values of the wrong type are errors."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+SectionT = TypeVar("SectionT", bound=Section)
+
+
+class Sizes(Section):
+    first_test: Day
+    fold_days: PositiveInt
+    folds: PositiveInt | None
+    validation_days: Annotated[int, Field(ge=5)]
+    min_history: PositiveInt
+    seeds: PositiveInt
+    lookback: Annotated[int, Field(ge=2)]
+    batch: PositiveInt
+    epochs: PositiveInt
+    patience: PositiveInt
+
+
+class Dataset(Section):
+    """The keys that all datasets have. The dataset's source checks any others."""
+
+    model_config = ConfigDict(extra="allow")
+
+    source: str
+    exchange: str
+    start: Day | None
+    end: Day | None
+    tickers: Annotated[list[str], Field(min_length=1)] | None
+    names: dict[str, list[str]]
+    trust_tags: bool
+    scorer: str
+    revision: str | None
+    labels: Literal["tweets", "simulated"]
+    sizes: Sizes
+
+    @property
+    def origin(self) -> str:
+        """The word that marks every output."""
+        return "simulated" if self.source == "simulated" else "real"
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> Self:
+        first_test = self.sizes.first_test
+        if not (self.start or datetime.date.min) < first_test <= (self.end or datetime.date.max):
+            raise ValueError(
+                f"sizes.first_test ({first_test}) must lie between start ({self.start}) and end ({self.end})"
+            )
+        return self
+
+
+class Prepare(Section):
+    duplicate_days: PositiveFloat
+    max_silence: PositiveInt
+
+
+class FitScorer(Section):
+    base: str
+    revision: str | None
+    epochs: PositiveInt
+    batch: PositiveInt
+    learning_rate: PositiveFloat
+    holdout: Annotated[float, Field(gt=0, le=0.5)]
+    seed: NonNegativeInt
+
+
+class Score(Section):
+    max_tokens: Annotated[int, Field(ge=8)]
+    precision: Literal["auto", "fp32"]
+    quiet_days: Literal["decay", "carry"]
+    half_life: PositiveFloat
+
+
+class Evaluate(Section):
+    resamples: Annotated[int, Field(ge=200, le=100_000)]
+    seed: NonNegativeInt
+
+
+class Params(Section):
+    dataset: Annotated[str, Field(pattern=DATASET_NAME)]
+    variant: Variant
+    decision: Decision
+    target: Target
+    excess: bool
+    models: Annotated[list[str], Field(min_length=1)]
+    datasets: dict[str, Dataset]
+    prepare: Prepare
+    fit_scorer: FitScorer
+    score: Score
+    train: dict[str, dict[str, Any]]  # each model checks its own block
+    evaluate: Evaluate
+
+    @property
+    def data(self) -> Dataset:
+        """The chosen dataset's block."""
+        return self.datasets[self.dataset]
+
+    @model_validator(mode="after")
+    def _choices_exist(self) -> Self:
+        if self.dataset not in self.datasets:
+            raise ValueError(
+                f"dataset {self.dataset!r} has no block under datasets. "
+                f"Choose from {', '.join(self.datasets)}, or make it with `tickertone add`"
+            )
+        if len(set(self.models)) < len(self.models):
+            raise ValueError(f"models names a model twice: {self.models}")
+        return self
+
+
+def load_params(path: Path = Path("params.yaml")) -> Params:
+    try:
+        content = YAML(typ="safe", pure=True).load(path)  # YAML 1.2, as DVC writes it: ON is text, 1e-05 a number
+    except FileNotFoundError as error:
+        raise InputError(f"There is no {path} here. Run this from the root of a tickertone study.") from error
+    except (YAMLError, ValueError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from error
+    return parse_section(Params, content)
+
+
+def parse_section(section: type[SectionT], content: Any, where: str = "") -> SectionT:
+    """Check a block of params; `where` is its dotted key, for messages."""
+    try:
+        return section.model_validate(content)
+    except ValidationError as error:
+        problems = error.errors()
+        missing = [str(problem["loc"][-1]) for problem in problems if problem["type"] == "missing"]
+        lines = [_describe(problem, where, [*missing, *section.model_fields]) for problem in problems]
+        raise InputError("\n  ".join(["Fix params.yaml:", *lines])) from error
+
+
+def _describe(problem: Any, where: str, known_keys: list[str]) -> str:
+    key = ".".join(str(part) for part in (where, *problem["loc"]) if part != "")
+    match problem["type"]:
+        case "extra_forbidden":
+            close = difflib.get_close_matches(str(problem["loc"][-1]), known_keys, n=1)
+            advice = f"unknown param; did you mean {close[0]}?" if close else "unknown param; remove it"
+        case "missing":
+            advice = "missing; add it (docs/params.md lists every key)"
+        case "value_error":
+            advice = str(problem["ctx"]["error"])
+        case _:
+            advice = f"{problem['msg']}, not {problem['input']!r}"
+    return f"{key}: {advice}" if key else advice

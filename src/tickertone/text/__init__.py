@@ -1,0 +1,1 @@
+"""From raw text to a score per text: cleaning, company linking, scorers and their cache."""
