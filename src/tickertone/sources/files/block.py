@@ -1,0 +1,84 @@
+"""A new dataset's block in `params.yaml`."""
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedSeq
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
+
+from tickertone.errors import InputError
+from tickertone.params import Params, parse_section
+from tickertone.sources.base import MarketData
+
+_TRAINING_SHARE = 0.55
+_FOLDS = 3
+_STRAY_SHARE = 0.05  # a stretch with less than this share of the days with text does not extend the span
+
+
+def covered_days(data: MarketData, max_silence: int) -> pd.DatetimeIndex:
+    """The trading days that both prices and text cover, without long silences and stray dates."""
+    days = pd.DatetimeIndex(data.prices["date"].unique()).sort_values()
+    written = pd.DatetimeIndex(data.texts["published_at"].dt.tz_convert(None).dt.normalize().unique())
+    places = np.unique(days.searchsorted(written[(written >= days[0]) & (written <= days[-1])]))
+    if len(places) < 2:
+        raise InputError(
+            f"The prices run from {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d} and the texts from "
+            f"{written.min():%Y-%m-%d} to {written.max():%Y-%m-%d}: they share less than two days. "
+            "Add files that cover the same period."
+        )
+    stretches = np.split(places, np.flatnonzero(np.diff(places) > max_silence + 1) + 1)
+    solid = [stretch for stretch in stretches if len(stretch) >= max(2, _STRAY_SHARE * len(places))] or [places]
+    return days[np.concatenate([np.arange(stretch[0], stretch[-1] + 1) for stretch in solid])]
+
+
+def new_block(days: pd.DatetimeIndex) -> dict[str, Any]:
+    """Defaults that suit the covered days."""
+    training = int(_TRAINING_SHARE * len(days))
+    return {
+        "source": "files",
+        "exchange": "XNYS",
+        "start": None,
+        "end": None,
+        "tickers": None,
+        "names": {},
+        "trust_tags": False,
+        "scorer": "finetuned",
+        "revision": None,
+        "labels": "tweets",
+        "sizes": {
+            "first_test": Quoted(f"{days[training]:%Y-%m-%d}"),
+            "fold_days": math.ceil((len(days) - training) / _FOLDS),
+            "folds": None,
+            "validation_days": min(60, max(5, training // 5)),
+            "min_history": min(60, max(5, training // 4)),
+            "seeds": 3,
+            "lookback": 10,
+            "batch": 128,
+            "epochs": 15,
+            "patience": 3,
+        },
+    }
+
+
+def with_block(params: str, name: str, defaults: dict[str, Any], changes: dict[str, Any]) -> str:
+    """The text of `params.yaml` with the dataset's block added or changed, and its comments kept."""
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 4096
+    yaml.representer.add_representer(type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null"))
+    document = yaml.load(params)
+    block = document["datasets"].setdefault(name, defaults)
+    if not block["names"]:
+        block["names"] = {}  # or the names would share the one line of `{}`
+    for ticker, names in changes.get("names", {}).items():
+        listed = CommentedSeq(map(Quoted, names))
+        listed.fa.set_flow_style()
+        block["names"][Quoted(ticker)] = listed
+    block.update({key: value for key, value in changes.items() if key != "names"})
+    written = io.StringIO()
+    yaml.dump(document, written)
+    parse_section(Params, YAML(typ="safe", pure=True).load(written.getvalue()))
+    return written.getvalue()
