@@ -75,7 +75,8 @@ def _report(name: str, added: Added) -> None:
     lines += [f"{count:>9,} {reason}" for reason, count in notes.items() if count]
 
     tags = set(data.texts["ticker"].dropna().unique())
-    if unpriced := sorted(tags - set(tickers)):
+    priced = {ticker.replace("-", ".") for ticker in tickers}
+    if unpriced := sorted(tag for tag in tags if tag.replace("-", ".") not in priced):
         lines.append(f"Tags without prices: {_some(unpriced)}. If one was renamed, pass --alias OLD=NEW.")
     if not dataset.trust_tags and (unnamed := [ticker for ticker in tickers if not dataset.names.get(ticker)]):
         lines.append(

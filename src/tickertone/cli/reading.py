@@ -36,8 +36,7 @@ TEXT_FILE = [
     click.option("--timezone", metavar="ZONE", help="The zone of times that have none, such as America/New_York."),
     click.option("--delay", metavar="TIME", help="How long a text takes to reach you, such as 90s, 15min or 1h."),
 ]
-_SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60, "h": 3600, "hour": 3600}
-_SECONDS |= {"d": 86_400, "day": 86_400}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -101,10 +100,10 @@ def say_counts(counts: Mapping[str, int]) -> None:
 
 
 def _parse_delay(delay: str) -> float:
-    match = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?([a-z]+?)s?", delay.lower())
-    if not match or match[2] not in _SECONDS or float(match[1]) * _SECONDS[match[2]] > 366 * 86_400:
+    match = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?(s|sec|seconds?|m|min|minutes?|h|hours?|d|days?)", delay.lower())
+    if not match or float(match[1]) * _SECONDS[match[2][0]] > 366 * _SECONDS["d"]:
         raise InputError(f"--delay {delay} is not a time from zero to a year. Write it like 90s, 15min, 1h or 1d.")
-    return float(match[1]) * _SECONDS[match[2]]
+    return float(match[1]) * _SECONDS[match[2][0]]
 
 
 def _parse_split(split: str) -> Split:

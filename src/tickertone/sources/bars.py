@@ -120,9 +120,7 @@ def _rebase_splits(bars: pd.DataFrame) -> int:
     large = stated.abs() > _SMALLEST_SPLIT
     in_close = shows_stated(step) | (large & shows_stated(raw_fall))
     in_adj_close = in_close & ~shows_stated(step)
-    revealed = (
-        ~in_close & (step.abs() > _SMALLEST_SPLIT) & ((adjusted_fall.abs() < raw_fall.abs()) | (step.abs() < 0.3))
-    )
+    revealed = ~in_close & (step.abs() > _SMALLEST_SPLIT) & (adjusted_fall.abs() < raw_fall.abs())
     if not (in_close | revealed).any():
         return 0
 

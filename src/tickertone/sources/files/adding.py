@@ -135,7 +135,10 @@ def _names(data: MarketData, existing: Dataset | None, addition: Addition) -> di
     names = {}
     for ticker in tickers:
         known = written.get(ticker, KNOWN_NAMES.get(ticker, []))
-        names[ticker] = list(dict.fromkeys([*known, *addition.names.get(ticker, [])]))
+        listed = [*known, *addition.names.get(ticker, [])]
+        # An old ticker as the only name would stop tags from linking, and a single letter names nobody.
+        former = [old for old, new in addition.market.aliases.items() if new == ticker and listed and len(old) > 1]
+        names[ticker] = list(dict.fromkeys([*listed, *former]))
     return {ticker: listed for ticker, listed in names.items() if listed != written.get(ticker, [])}
 
 

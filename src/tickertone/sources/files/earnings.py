@@ -21,6 +21,7 @@ _KEY = ["ticker", "date"]
 def read_earnings(path: Path, reading: Reading, exchange_zone: str, counts: Counter[str]) -> pd.DataFrame:
     """EPS on the day it was announced, with `place` for messages."""
     sheet = open_sheet(path, reading.sheet)
+    sheet.check_chosen(EARNINGS_FIELDS, reading.columns)
     columns = sheet.columns(EARNINGS_FIELDS, reading.columns)
     if absent := [name for name in ("date", "eps") if name not in columns]:
         raise sheet.missing(*absent)

@@ -24,7 +24,9 @@ DATE = _keys("date tradedate tradingdate tradingday datetime timestamp day data 
 PRICE_FIELDS = {
     "date": DATE,
     "ticker": [*TICKER, "instrument", "name"],
-    "open": _keys("open openprice openingprice opening otwarcie eroffnung eroffnungskurs erster ouverture apertura"),
+    "open": _keys(
+        "open openprice openingprice opening otwarcie eroffn eroffnung eroffnungskurs erster ouverture apertura"
+    ),
     "high": _keys("high highprice dayhigh najwyzszy hoch plushaut maximo massimo"),
     "low": _keys("low lowprice daylow najnizszy tief plusbas minimo"),
     "close": _keys(
@@ -38,9 +40,9 @@ PRICE_FIELDS = {
 
 TEXT_FIELDS = {
     "published_at": _keys(
-        "publishedat publishedutc timepublished publisheddatetime publisheddatetimeutc datetimeutc timestamputc "
-        "datetime timestamp createdat createdutc postedat published publishon providerpublishtime pubdate postdate "
-        "publisheddate publishdate publicationdate datepublished created dateutc date day data datum fecha"
+        "publishedat publishedutc timepublished publisheddatetime publisheddatetimeutc postedat published publishon "
+        "providerpublishtime pubdate postdate datetimeutc timestamputc datetime timestamp publisheddate publishdate "
+        "publicationdate datepublished createdat createdutc created dateutc date day data datum fecha"
     ),
     "time": _keys("time timeutc publishedtime publishtime uhrzeit"),
     "arrival": _keys("arrival arrivaltime arrivedat receivedat availableat knownat firstseen"),

@@ -66,7 +66,11 @@ class Inputs(Stored):
 
     def prices(self, exchange: str, counts: Counter[str]) -> pd.DataFrame:
         zone, files = exchange_zone(exchange), progress_bar("Reading prices", self.of_kind("prices"), unit="file")
-        return merge_bars([read_bars(file.path, file.reading, zone, counts) for file in files], self.market, counts)
+        read = [(file.fetched, read_bars(file.path, file.reading, zone, counts)) for file in files]
+        own = {ticker for fetched, bars in read if not fetched for ticker in bars["ticker"].unique()}
+        # A user's own prices for a ticker take the place of Yahoo's.
+        kept = [bars[~bars["ticker"].isin(own)] if fetched else bars for fetched, bars in read]
+        return merge_bars(kept, self.market, counts)
 
     def texts(self, exchange: str, vendor: bool, counts: Counter[str]) -> pd.DataFrame:
         zone, files = exchange_zone(exchange), progress_bar("Reading texts", self.of_kind("texts"), unit="file")
@@ -103,7 +107,8 @@ def find_files(kind: Kind, given: Path, reading: Reading) -> list[InputFile]:
 
 def _tables_in(folder: Path) -> list[Path]:
     """A folder of files named by their day, as StockNet's tweets are, counts as one table."""
-    tables_found, skipped = [], []
+    tables_found: list[Path] = []
+    skipped: list[Path] = []
     waiting, seen, visited = [folder], 0, set()
     while waiting:
         current = waiting.pop()

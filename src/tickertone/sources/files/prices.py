@@ -90,7 +90,7 @@ def _by_ticker(sheet: Sheet, reading: Reading) -> list[Sheet]:
         return [sheet]
     first = [str(cell).strip() for cell in sheet.table.iloc[0]]
     below = header_key(first[0]) in ("ticker", "symbols", "") and _are_tickers(first[1:])
-    above = bool(sheet.above) and header_key(sheet.above[0]) in ("ticker", "") and _are_tickers(sheet.above[1:])
+    above = bool(sheet.above) and header_key(sheet.above[0]) in ("ticker", "date", "") and _are_tickers(sheet.above[1:])
     only_closes = "close" not in reading.columns and not known_headers(headers[1:]) and _are_tickers(headers[1:])
     if below or above:
         labels = pd.Series(first if below else sheet.above)
@@ -117,6 +117,7 @@ def _are_tickers(cells: list[str]) -> bool:
 
 
 def _read(sheet: Sheet, reading: Reading, exchange_zone: str, counts: Counter[str]) -> pd.DataFrame:
+    sheet.check_chosen(PRICE_FIELDS, reading.columns)
     columns = sheet.columns(PRICE_FIELDS, reading.columns)
     if "date" not in columns and header_key(sheet.headers[0]) in ("", "unnamed0", "index"):
         columns["date"] = sheet.table.iloc[:, 0]

@@ -14,6 +14,7 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from tickertone.errors import InputError
+from tickertone.progress import say
 from tickertone.sources.files.delimited import TOP_ROWS, read_grid
 from tickertone.sources.files.headers import find_header, header_key, known_headers
 from tickertone.sources.files.records import read_records, to_table
@@ -36,6 +37,10 @@ class Sheet:
     @property
     def headers(self) -> list[str]:
         return list(self.table.columns)
+
+    @property
+    def listed(self) -> str:
+        return ", ".join(repr(header[:40]) for header in self.headers[:30])
 
     def keep(self, rows: pd.Series) -> Self:
         if rows.all():
@@ -73,11 +78,19 @@ class Sheet:
             )
         return found
 
+    def check_chosen(self, fields: Mapping[str, list[str]], chosen: Mapping[str, str]) -> None:
+        """Refuse a `--column` that names no header. One for the date or ticker may be meant for other files."""
+        for name, header in chosen.items():
+            if name in fields and header and header_key(header) not in map(header_key, self.headers):
+                if name not in ("date", "ticker"):
+                    raise InputError(f"{self.path} has no column {header!r}. Its columns are {self.listed}.")
+                say(f"{self.path} has no column {header!r}, so --column {name} does not apply to it.")
+
     def missing(self, *fields: str) -> InputError:
         options = " ".join(f"--column {name}=HEADER" for name in fields)
         return InputError(
             f"{self.path} has no column that is known to hold the {' or the '.join(fields)}. "
-            f"Its columns are {', '.join(repr(header[:40]) for header in self.headers[:30])}. Pass {options}."
+            f"Its columns are {self.listed}. Pass {options}."
         )
 
 
@@ -144,7 +157,7 @@ def _open_file(path: Path, name: str | None) -> Sheet:
 
 
 def _open_days(folder: Path) -> Sheet:
-    records = {}
+    records: dict[str, dict[str, Any]] = {}
     for day in sorted(folder.glob("[!.]*")):
         if (text := _decode(unpack(day))).strip():
             records |= {f"{line} of {day.name}": record for line, record in read_records(text, day).items()}

@@ -24,12 +24,11 @@ _CLOCK = r"\d\d?:\d\d.*|\d{5,6}|0[.,]\d+|"
 def text_column(sheet: pd.DataFrame, path: Path, column: str | None = None) -> pd.Series:
     """One string for each row, "" where it is empty: the named column, else the title and the description or text."""
     table = Sheet(path, sheet.rename(columns=str), np.arange(len(sheet)))
-    listed = ", ".join(repr(header[:40]) for header in table.headers[:30])
-    if column is not None and header_key(column) not in map(header_key, table.headers):
-        raise InputError(f"{path} has no column {column!r}. Its columns are {listed}.")
-    text = _wording(table, {"text": column} if column else {})
+    chosen = {"text": column} if column else {}
+    table.check_chosen(_WORDING, chosen)
+    text = _wording(table, chosen)
     if text is None:
-        raise InputError(f"{path} has no column such as text, title or body. Name one of {listed} with --column.")
+        raise InputError(f"{path} has no column such as text, title or body. Name one of {table.listed} with --column.")
     return text
 
 
@@ -37,7 +36,8 @@ def read_texts(path: Path, reading: Reading, exchange_zone: str, vendor: bool, c
     """A file's texts with their `id`, one row for each tag. A file of tags alone gives only `id` and `ticker`."""
     sheet = open_sheet(path, reading.sheet)
     text = _wording(sheet, reading.columns)
-    columns = sheet.columns(TEXT_FIELDS, reading.columns)
+    date_as_stamp = {"published_at": reading.columns["date"]} if "date" in reading.columns else {}
+    columns = sheet.columns(TEXT_FIELDS, date_as_stamp | reading.columns)
     stamps = _stamp_cells(columns)
     if text is None and stamps is None and "ticker" in columns:
         if "id" in columns:
@@ -45,6 +45,7 @@ def read_texts(path: Path, reading: Reading, exchange_zone: str, vendor: bool, c
         if "companyname" in map(header_key, sheet.headers):  # the third file of Kaggle's tweet set
             counts["lists of companies among the text files, skipped"] += 1
             return pd.DataFrame({"id": [], "ticker": []}, dtype="str")
+    sheet.check_chosen(TEXT_FIELDS, reading.columns)
     if text is None and vendor and "score" in columns:
         text = pd.Series("", index=sheet.table.index, dtype="str")
     if text is None or stamps is None:

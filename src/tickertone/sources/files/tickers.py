@@ -27,7 +27,8 @@ def to_ticker(spelling: str) -> str:
     ticker = re.sub(r"^[A-Z]+: ?|\.US$| US( EQUITY)?$", "", ticker)
     if ticker in ("N/A", "#N/A", "NULL", "NONE", "NAN", "-"):
         return ""
-    return ticker if ticker in KNOWN_NAMES else _BY_NAME.get(ticker, re.sub("[ /]", "-", ticker))
+    could_be_ticker = ticker in KNOWN_NAMES or (len(ticker) <= 4 and spelling.isupper())
+    return _BY_NAME[ticker] if ticker in _BY_NAME and not could_be_ticker else re.sub("[ /]", "-", ticker)
 
 
 def read_tickers(cells: pd.Series) -> pd.Series:

@@ -1,0 +1,216 @@
+import datetime
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from dvc.repo import Repo
+from scmrepo.git import Git
+
+from tickertone import tables
+from tickertone.cli import main
+from tickertone.errors import InputError
+from tickertone.params import load_params
+from tickertone.sources import yahoo
+from tickertone.sources.files import SOURCE, storing
+
+DAYS = pd.bdate_range("2023-01-02", periods=240)
+FILES = ["--prices", "prices.csv", "--texts", "news.csv"]
+TRACK = storing._track
+
+
+def write_prices(name="prices.csv", tickers=("NVDA", "ZED"), days=DAYS):
+    pd.concat(pd.DataFrame({"date": days, "ticker": ticker, "close": 10}) for ticker in tickers).to_csv(
+        name, index=False
+    )
+
+
+def write_news(name="news.csv", days=DAYS, clock="T15:00:00Z", **columns):
+    news = {"date": days.strftime(f"%Y-%m-%d{clock}"), "ticker": "ZED", "title": "Zed rises", **columns}
+    pd.DataFrame(news).dropna(axis=1).to_csv(name, index=False)
+
+
+@pytest.fixture(autouse=True)
+def study(tmp_path, monkeypatch):
+    """A study with a file of prices and one of news. Only the tests that ask for `dvc` wait for it."""
+    shutil.copy(Path(__file__).parents[2] / "params.yaml", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(storing, "_track", lambda folder: None)
+    Path(".dvc").mkdir()
+    write_prices()
+    write_news()
+
+
+@pytest.fixture
+def dvc(monkeypatch):
+    monkeypatch.setattr(storing, "_track", TRACK)
+    Git.init(".").close()
+    Repo.init(".", force=True).close()
+
+
+def add(*arguments, name="mine", status=0):
+    result = CliRunner().invoke(main, ["add", name, *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def block():
+    return load_params().datasets["mine"]
+
+
+def collected():
+    source = SOURCE("mine", block())
+    source.check()
+    source.collect()
+    return source.read()
+
+
+def snapshot():
+    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+
+def test_files_become_a_tracked_dataset(dvc):
+    tickers = ["0700.HK", "BRK.B", "NA", "NVDA", "ON", "TRUE"]
+    write_prices(tickers=tickers)
+    Path("eps.csv").write_text(
+        "Symbol,Earnings Date,Reported EPS\nNA,2023-02-22 16:20:00-05:00,(0.12)\nNA,2024-05-22,\n"
+    )
+    before = Path("params.yaml").read_text()
+    output = add(*FILES, "--earnings", "eps.csv", "--name", "TRUE=TrueCar", "--name", "NA=Nano: Labs #1")
+
+    assert output.endswith("Next: dvc exp run -S dataset=mine\n")
+    assert Path("data/inputs/mine/texts/news.csv").read_bytes() == Path("news.csv").read_bytes()
+    assert Path("params.yaml").read_text().startswith(before)
+    assert list(block().names) == tickers
+    data = collected()
+    assert data.prices["ticker"].unique().tolist() == tickers
+    assert data.earnings.to_numpy().tolist() == [[pd.Timestamp("2023-02-22"), "NA", -0.12]]
+    assert data.notes == {"earnings rows without a date or an EPS": 1}
+
+    Path("dvc.yaml").write_text("stages:\n  show:\n    cmd: echo ${datasets.mine.sizes.first_test}\n")
+    with Repo() as repo:
+        assert repo.status(["data/inputs/mine.dvc"]) == {}
+        assert repo.stage.load_one("dvc.yaml", "show").cmd == "echo 2023-07-05"
+    shutil.rmtree("data/inputs/mine")
+    assert "dvc pull" in add(*FILES, status=1)
+
+
+def test_sizes_fit_the_shared_span_and_ignore_strays():
+    write_prices(days=pd.bdate_range("2020-01-01", "2024-12-31"))
+    write_news(days=DAYS.append(pd.to_datetime(["1970-01-01", "2020-03-02", "2024-12-02"])))
+    add(*FILES)
+    sizes = block().sizes
+    assert (sizes.first_test, sizes.fold_days, sizes.folds) == (DAYS[132].date(), 36, None)
+    assert sizes.validation_days + sizes.min_history + sizes.lookback < 132
+
+
+def test_appending_keeps_the_folds_and_the_earlier_files():
+    add(*FILES, "--scorer", "svm")
+    first = block()
+    later = pd.bdate_range("2024-01-02", periods=100)
+    write_prices(tickers=["ZED", "AMD"], days=later)
+    write_news(days=later)
+    add(*FILES)
+    assert "2 files that the dataset already held" in add(*FILES)
+    assert (block().sizes, block().scorer, list(block().names)) == (first.sizes, "svm", ["NVDA", "AMD"])
+    assert (len(collected().texts), len(collected().prices)) == (340, 680)
+
+
+def test_a_file_added_again_takes_the_new_options_and_keeps_the_others():
+    write_news(clock=" 15:00")
+    add(*FILES, "--timezone", "UTC", "--delay", "1h")
+    add("--texts", "news.csv", "--timezone", "America/New_York")
+    texts = collected().texts
+    assert (len(texts), texts["published_at"][0]) == (240, pd.Timestamp("2023-01-02 21:00Z"))
+
+
+def test_a_renamed_ticker_keeps_its_texts():
+    write_news(ticker="OLDN")
+    assert "Tags without prices: OLDN" in add(*FILES)
+    add("--alias", "OLDN=NVDA")
+    assert (set(collected().texts["ticker"]), block().names["NVDA"]) == ({"NVDA"}, ["Nvidia", "OLDN"])
+
+
+def test_a_vendor_s_scores_need_no_text():
+    write_news(title=None, sentiment=-0.5)
+    add(*FILES, "--scorer", "vendor", "--trust-tags")
+    assert block().trust_tags
+    assert set(collected().texts["score"]) == {-0.5}
+
+
+def test_votes_are_not_scores():
+    write_news(score=57)
+    assert "row 2: '57' in column score is not a score from -1 to 1" in add(*FILES, "--scorer", "vendor", status=1)
+    add(*FILES)
+    assert collected().texts["score"].isna().all()
+
+
+def test_without_prices_yahoo_is_asked_once_for_each_call(monkeypatch):
+    calls = []
+
+    def fetch_prices(*arguments):
+        calls.append(arguments)
+        bars = pd.concat(pd.DataFrame({"date": DAYS, "ticker": ticker, "close": len(calls)}) for ticker in arguments[0])
+        return tables.conform(bars.reindex(columns=list(tables.PRICES)), tables.PRICES)
+
+    monkeypatch.setattr(yahoo, "fetch_prices", fetch_prices)
+    add("--texts", "news.csv", "--name", "ACME=Acme")
+    assert set(collected().prices["close"]) == {1}
+    assert calls == [(["ACME", "ZED"], datetime.date(2022, 1, 2), None, "XNYS")]
+    add()
+    assert set(collected().prices["close"]) == {2}
+    add("--prices", "prices.csv")
+    assert collected().prices.groupby("ticker")["close"].max().to_dict() == {"ACME": 2, "NVDA": 10, "ZED": 10}
+    assert len(calls) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("semis", FILES, "a live preset in params.yaml. Choose another name, such as semis_files"),
+        ("Demo", FILES, "demo is already a dataset with source simulated"),
+        ("../up", FILES, "cannot name a dataset"),
+        ("mine", FILES[:2], "Pass --texts"),
+        ("mine", [*FILES, "--scorer", "finbert"], "Unknown scorer"),
+        ("mine", [*FILES, "--scorer", "vendor"], "--column score=HEADER"),
+        ("mine", [*FILES, "--name", "ZED=${dataset}"], "without ${"),
+        ("mine", [*FILES, "--name", "ACME=Acme"], "ACME, which has no prices"),
+        ("mine", [*FILES, "--split", "ZED:soon:2"], "TICKER:DATE:RATIO"),
+        ("mine", [*FILES, "--column", "arrival=sene"], "'sene'"),
+        ("mine", [*FILES[:2], "--texts", "old.csv"], "share less than two days"),
+        ("mine", [*FILES, "--earnings", "quarters.csv"], "ends of fiscal periods"),
+        ("mine", [*FILES, "--earnings", "twice.csv"], "is 1 in twice.csv row 2 but 2 in twice.csv row 3"),
+    ],
+)
+def test_a_refusal_changes_nothing(name, arguments, message):
+    write_news("old.csv", days=pd.bdate_range("2010-01-04", periods=5))
+    pd.DataFrame({"ticker": "ZED", "date": pd.date_range("2023", periods=4, freq="QE"), "eps": 1}).to_csv(
+        "quarters.csv"
+    )
+    Path("twice.csv").write_text("ticker,date,eps\nZED,2023-02-01,1\nZED,2023-02-01,2\n")
+    before = snapshot()
+    assert message in add(*arguments, name=name, status=1)
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("appending", [False, True])
+def test_a_failure_of_dvc_is_undone(monkeypatch, appending):
+    def fail(folder):
+        raise InputError("DVC is locked")
+
+    if appending:
+        add(*FILES)
+    write_news(title="Zed falls")
+    before = snapshot()
+    monkeypatch.setattr(storing, "_track", fail)
+    add(*FILES, "--name", "ZED=Zed", status=1)
+    assert snapshot() == before
+
+
+def test_the_semis_files(shared):
+    semis = shared / "data" / "semis"
+    add("--prices", semis / "prices", "--texts", semis / "news", "--earnings", semis / "earnings.csv")
+    data = collected()
+    assert (len(data.prices), len(data.texts), len(data.earnings), len(block().names)) == (15_700, 50_386, 272, 10)
+    assert (data.texts["published_at"].dt.strftime("%H%M%S") == "080000").any()
