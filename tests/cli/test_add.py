@@ -146,23 +146,30 @@ def test_votes_are_not_scores():
     assert collected().texts["score"].isna().all()
 
 
-def test_without_prices_yahoo_is_asked_once_for_each_call(monkeypatch):
-    calls = []
+def test_without_prices_add_asks_yahoo_and_the_pipeline_does_not(monkeypatch):
+    calls, close = [], 1
 
-    def fetch_prices(*arguments):
-        calls.append(arguments)
-        bars = pd.concat(pd.DataFrame({"date": DAYS, "ticker": ticker, "close": len(calls)}) for ticker in arguments[0])
+    def fetch_prices(tickers, start, end, exchange):
+        calls.append((*tickers, start))
+        if tickers == ["GONE"]:
+            raise yahoo.NoPricesError("Yahoo does not know the symbol GONE")
+        bars = pd.DataFrame({"date": DAYS, "ticker": tickers[0], "close": close})
         return tables.conform(bars.reindex(columns=list(tables.PRICES)), tables.PRICES)
 
+    def closes():
+        return collected().prices.groupby("ticker")["close"].max().to_dict()
+
     monkeypatch.setattr(yahoo, "fetch_prices", fetch_prices)
-    add("--texts", "news.csv", "--name", "ACME=Acme")
-    assert set(collected().prices["close"]) == {1}
-    assert calls == [(["ACME", "ZED"], datetime.date(2022, 1, 2), None, "XNYS")]
+    write_news(ticker="ZED GONE")
+    assert "no prices for the tag GONE" in add("--texts", "news.csv", "--name", "ACME=Acme")
+    assert closes() == {"ACME": 1, "ZED": 1}
+    assert calls == [(ticker, datetime.date(2022, 1, 2)) for ticker in ("ACME", "GONE", "ZED")]
+    assert "does not know" in add("--name", "GONE=Gone", status=1)
+    close = 2
     add()
-    assert set(collected().prices["close"]) == {2}
+    assert closes() == {"ACME": 2, "ZED": 2}
     add("--prices", "prices.csv")
-    assert collected().prices.groupby("ticker")["close"].max().to_dict() == {"ACME": 2, "NVDA": 10, "ZED": 10}
-    assert len(calls) == 2
+    assert closes() == {"ACME": 2, "NVDA": 10, "ZED": 10}
 
 
 @pytest.mark.parametrize(

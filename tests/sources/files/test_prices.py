@@ -39,6 +39,7 @@ SPELLINGS = {
     "title": f"Acme, Inc.\nAs of,2024-02-01\n\n{HEADER.upper()}\n{SECOND}\n,,,,,\n  \n{FIRST}\nTotal,,,,,9\n",
     "units": f"{HEADER}\n,USD,USD,USD,USD,shares\n{ROWS}",
     "fence": f"```csv\n{CLEAN}```\n",
+    "company name": CLEAN.replace("Date,", "Name,Date,").replace("2024-", "Acme Inc.,2024-"),
     "appended": CLEAN + CLEAN,
     "yahoo nulls": CLEAN + "2024-01-17,null,null,null,null,null\n",
     "nasdaq": "Date, Close/Last, Volume, Open, High, Low\n01/16/2024, $1020, 900, $1011, $1030, $1010\n"
@@ -142,7 +143,7 @@ def test_a_renamed_ticker_joins_its_history(prices):
     ],
 )
 def test_tickers_in_file_names(name, ticker):
-    assert ticker_in_path(Path(name), lower_case=True) == ticker
+    assert ticker_in_path(Path(name)) == ticker
 
 
 @pytest.mark.parametrize(
@@ -169,6 +170,9 @@ def test_the_refusal_names_the_option_that_settles_it(prices, content, options, 
     [
         ("", "is empty"),
         (HEADER, "has no rows"),
+        ('// exported\n{"date": "2024-01-02", "close": 5}', "line 1 is not valid JSON"),
+        ("\n" * 50 + CLEAN, "no header in its first 40 rows"),
+        ('{"columns": ["date", "close"], "data": [[1, 2, 3]]}', "do not match its columns"),
         ("<html><body>Too many requests</body></html>", "is not a table"),
         (b"PAR1 cut short", "not a whole Parquet file"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),

@@ -81,6 +81,11 @@ def test_several_tags_in_a_cell(texts, cell):
     assert texts(f'date,tickers,text\n{NOON},"{cell}",a\n')["ticker"].tolist() == ["NVDA", "AMD"]
 
 
+@pytest.mark.parametrize(("name", "tag"), [("ZED_2024.csv", "ZED"), ("CNBC_headlines.csv", ""), ("wire.csv", "")])
+def test_a_file_s_name_tags_its_texts(texts, name, tag):
+    assert texts(f"date,text\n{NOON},a\n", name=name)["ticker"].tolist() == [tag]
+
+
 def test_rows_left_out_are_counted(texts):
     assert len(texts(f"date,text\n{NOON},a\n,b\n{NOON},\n")) == 1
     assert "1 texts without a date" in texts.notes

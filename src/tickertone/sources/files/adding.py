@@ -1,6 +1,5 @@
 """`tickertone add`: check a user's files, then make them a DVC-tracked dataset."""
 
-import datetime
 import re
 import tempfile
 from collections import Counter
@@ -14,19 +13,15 @@ from tickertone.calendar import check_exchange
 from tickertone.errors import InputError
 from tickertone.params import DATASET_NAME, Dataset, Params, load_params
 from tickertone.paths import Paths
-from tickertone.progress import say
-from tickertone.sources import yahoo
 from tickertone.sources.base import MarketData
 from tickertone.sources.companies import KNOWN_NAMES
 from tickertone.sources.files.block import covered_days, new_block, with_block
+from tickertone.sources.files.fetching import fetch_prices_for
 from tickertone.sources.files.inputs import InputFile, Inputs
-from tickertone.sources.files.options import Market, Reading
+from tickertone.sources.files.options import Market
 from tickertone.sources.files.storing import fingerprint, store, stored_inputs
-from tickertone.sources.files.tickers import TICKER
 
 PARAMS = Path("params.yaml")
-MAX_FETCHED = 200
-_WARM_UP = datetime.timedelta(days=365)  # of prices before the first text, for the indicators
 
 
 @dataclass(frozen=True)
@@ -69,7 +64,8 @@ def add_dataset(name: str, addition: Addition) -> Added:
     with tempfile.TemporaryDirectory() as scratch:
         if all(file.fetched for file in inputs.of_kind("prices")):
             named = [*(existing.names if existing else []), *addition.names]
-            fetched = _fetch_prices(_tickers_to_fetch(texts, named, before, exchange), texts, exchange, Path(scratch))
+            held = before.prices(exchange, Counter())["ticker"].unique() if before.of_kind("prices") else []
+            fetched = fetch_prices_for(texts, {*named, *held}, exchange, Path(scratch))
             inputs = Inputs(market=inputs.market, files=[*(file for file in inputs.files if not file.fetched), fetched])
         data = MarketData(inputs.prices(exchange, counts), texts, earnings, notes=dict(+counts))
         days = covered_days(data, params.prepare.max_silence)
@@ -140,25 +136,3 @@ def _names(data: MarketData, existing: Dataset | None, addition: Addition) -> di
         former = [old for old, new in addition.market.aliases.items() if new == ticker and listed and len(old) > 1]
         names[ticker] = list(dict.fromkeys([*listed, *former]))
     return {ticker: listed for ticker, listed in names.items() if listed != written.get(ticker, [])}
-
-
-def _tickers_to_fetch(texts: pd.DataFrame, named: list[str], before: Inputs, exchange: str) -> list[str]:
-    """The tagged and the named tickers; where the tags are too many, the named ones alone."""
-    tags = {tag for tag in texts["ticker"].dropna().unique() if re.fullmatch(TICKER, tag)}
-    held = set(before.prices(exchange, Counter())["ticker"]) if before.of_kind("prices") else set()
-    tickers = sorted({*named, *held, *(tags if len(tags) <= MAX_FETCHED else ())})
-    if not tickers:
-        cause = (
-            f"carry {len(tags):,} tickers, more than the {MAX_FETCHED} that are fetched" if tags else "carry no tickers"
-        )
-        raise InputError(f"The texts {cause}. Pass --prices, or choose companies for Yahoo with --name TICKER=Name.")
-    return tickers
-
-
-def _fetch_prices(tickers: list[str], texts: pd.DataFrame, exchange: str, scratch: Path) -> InputFile:
-    say(f"Fetching the prices of {len(tickers)} ticker(s) from Yahoo, because the dataset has no price files.")
-    start = texts["published_at"].min().date() - _WARM_UP
-    prices = yahoo.fetch_prices(tickers, start, None, exchange)
-    path = scratch / "yahoo.parquet"
-    prices.to_parquet(path, index=False)
-    return InputFile(kind="prices", path=path, reading=Reading(adjusted=True), sha256=fingerprint(path), fetched=True)

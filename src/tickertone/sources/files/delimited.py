@@ -20,6 +20,8 @@ _DATE = r"(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d{10})"
 def read_grid(text: str, path: Path) -> tuple[pd.DataFrame, int, str]:
     """Every row from the top of the file, the header's place among them, and the separator."""
     separator, rows = _choose_separator(text[:120_000])
+    if not any(cell.strip() for row in rows for cell in row):
+        raise InputError(f"{path} has no header in its first {TOP_ROWS} rows. Delete the rows above the header.")
     header = find_header(rows)
     width = max(len(row) for row in rows)
     try:

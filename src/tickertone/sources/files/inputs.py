@@ -100,7 +100,7 @@ def find_files(kind: Kind, given: Path, reading: Reading) -> list[InputFile]:
         raise InputError(f"{given} holds no CSV, TSV, xlsx, JSON, JSON Lines or Parquet files. Check the path.")
     files = []
     for path in paths:
-        named_for = ticker_in_path(path.absolute(), lower_case=kind != "texts")
+        named_for = ticker_in_path(path.absolute(), texts=kind == "texts")
         files.append(InputFile(kind=kind, path=path, reading=reading.model_copy(update={"named_for": named_for})))
     return files
 

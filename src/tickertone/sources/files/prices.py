@@ -153,7 +153,7 @@ def _read_splits(sheet: Sheet, cells: pd.Series) -> pd.Series:
 
 def row_tickers(sheet: Sheet, cells: pd.Series | None, reading: Reading) -> pd.Series | str:
     """Each row's ticker: from its column, else from `--ticker`, else from the file's name."""
-    if cells is None or (len(cells) and as_text(cells).eq("").all()):
+    if cells is None or _holds_no_ticker(cells, reading):
         if (ticker := reading.ticker or reading.named_for) is None:
             raise InputError(
                 f"{sheet.path} has no ticker column, and its name holds no ticker. "
@@ -164,3 +164,10 @@ def row_tickers(sheet: Sheet, cells: pd.Series | None, reading: Reading) -> pd.S
     problem = f"in column {cells.name} is not a ticker. Correct it, or pass --column ticker= to ignore the column."
     sheet.refuse(~tickers.str.fullmatch(TICKER), cells, problem)
     return tickers
+
+
+def _holds_no_ticker(cells: pd.Series, reading: Reading) -> bool:
+    """The column is empty, or spells out the name of the one company whose ticker is known otherwise."""
+    values = as_text(cells).unique().tolist()
+    spelled_out = header_key(cells.name) in ("name", "company", "stockname") and len(values) == 1
+    return values == [""] or bool(spelled_out and not values[0].isupper() and (reading.ticker or reading.named_for))

@@ -43,14 +43,16 @@ def _records_in(document: Any, path: Path) -> list[dict[str, Any]]:
         return [_flat(record, path) for record in document]
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        labels = document.get("index") or range(len(document["data"]))
-        rows = zip(labels, document["data"], strict=False)
-        return [{"": label, **dict(zip(document["columns"], row, strict=False))} for label, row in rows]
+        try:
+            split = pd.DataFrame(document["data"], document.get("index"), [*map(str, document["columns"])], object)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{path} has rows that do not match its columns. Export it again.") from error
+        return _labelled_records(split)
     if known_headers(key for key, value in document.items() if not isinstance(value, dict | list)) >= 2:
         return [_flat(document, path)]
     if known_headers(document) >= 2 and all(isinstance(value, dict | list) for value in values):
         columns = {name: pd.Series(cells, dtype=object) for name, cells in document.items()}
-        return pd.DataFrame(columns).rename_axis("").reset_index().to_dict("records")
+        return _labelled_records(pd.DataFrame(columns))
     if len(values) > 1 and all(isinstance(value, dict) and known_headers(value) >= 2 for value in values):
         return [{"": label, **record} for label, record in document.items()]
     lists = {key: value for key, value in document.items() if _is_table(value)}
@@ -60,6 +62,10 @@ def _records_in(document: Any, path: Path) -> list[dict[str, Any]]:
         raise InputError(f"{path} holds several tables ({', '.join(lists)}). Save each as a file of its own.")
     inner = [*lists.values()] or [value for value in values if isinstance(value, dict)]
     return _records_in(max(inner, key=len), path) if inner else [_flat(document, path)]
+
+
+def _labelled_records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return [{"": label, **record} for label, record in zip(table.index, table.to_dict("records"), strict=True)]
 
 
 def _is_table(value: Any) -> bool:

@@ -150,7 +150,7 @@ def _open_file(path: Path, name: str | None) -> Sheet:
         raise _empty(path)
     if re.match(r"(?i)\s*<(!doctype|html|\?xml)|%PDF|.{0,200}[\x01-\x08]", text):
         raise InputError(f"{path} is not a table. Save it as CSV, xlsx, JSON, JSON Lines or Parquet.")
-    if re.match(r'\s*(\{|\[\s*[\[\]{"\d])', text):
+    if re.match(r'\s*((//|#).*\n\s*){0,20}(\{|\[\s*[\[\]{"\d])', text):
         return _from_records(read_records(text, path), path)
     grid, header, separator = read_grid(text, path)
     return replace(_from_grid(grid, header, path), separator=separator)

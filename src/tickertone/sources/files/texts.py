@@ -83,8 +83,11 @@ def read_texts(path: Path, reading: Reading, exchange_zone: str, vendor: bool, c
 def merge_texts(files: list[pd.DataFrame], market: Market, counts: Counter[str]) -> pd.DataFrame:
     """All files' texts in order, with the tags of any tag files joined on by id."""
     worded = [table for table in files if "text" in table]
-    if not any(len(table) for table in worded):
-        raise InputError("The text files have no rows with a date and a text. A file of tags needs its file of texts.")
+    if not worded:
+        raise InputError("The text files hold only ids and tickers. A file of tags needs its file of texts beside it.")
+    if all(table.empty for table in worded):
+        raise InputError("The text files have no rows with both a date and a text. Export them again.")
+    counts["text files without a usable row"] += sum(table.empty for table in worded)
     texts = pd.concat(worded, ignore_index=True)
     if tag_files := [table for table in files if "text" not in table]:
         tags = pd.concat(tag_files).dropna().drop_duplicates().rename(columns={"ticker": "tag"})

@@ -19,6 +19,7 @@ _NOT_TICKERS = {
     *("INPUT", "LONG", "NEW", "NEWS", "OHLC", "OHLCV", "OLD", "POSTS", "PRICE", "QUOTE", "RAW", "STOCK", "TABLE"),
     *("TEST", "TEXT", "TEXTS", "TWEET", "US", "USD", "UTC", "WIDE", "YAHOO"),
 }
+_PUBLISHERS = {"AFP", "AP", "API", "BBC", "CNBC", "CNN", "FT", "NYT", "RSS", "SEC", "WSJ", "X"}
 
 
 def to_ticker(spelling: str) -> str:
@@ -28,7 +29,8 @@ def to_ticker(spelling: str) -> str:
     if ticker in ("N/A", "#N/A", "NULL", "NONE", "NAN", "-"):
         return ""
     could_be_ticker = ticker in KNOWN_NAMES or (len(ticker) <= 4 and spelling.isupper())
-    return _BY_NAME[ticker] if ticker in _BY_NAME and not could_be_ticker else re.sub("[ /]", "-", ticker)
+    named = _BY_NAME.get(ticker) or _BY_NAME.get(re.sub(r",? (INC|CORP|CORPORATION|LTD|PLC|CO)$", "", ticker))
+    return named if named and not could_be_ticker else re.sub("[ /]", "-", ticker)
 
 
 def read_tickers(cells: pd.Series) -> pd.Series:
@@ -53,20 +55,21 @@ def renamed(tickers: pd.Series, aliases: Mapping[str, str]) -> pd.Series:
     return tickers.replace(dict(aliases)) if aliases else tickers
 
 
-def ticker_in_path(path: Path, lower_case: bool) -> str | None:
+def ticker_in_path(path: Path, texts: bool = False) -> str | None:
     """The ticker that a file or its folder is named for: `NVDA.csv`, `nasdaq_AAPL.csv`, `AAPL/2024.csv`.
 
-    `lower_case` also accepts `nvda.csv` and Stooq's `aapl_us_d.csv`; a file of texts is too often named by a word.
+    Also `zed.csv` and Stooq's `zed_us_d.csv`, except for `texts`, which are too often named by a word or a publisher.
     """
+    others = _NOT_TICKERS | _PUBLISHERS if texts else _NOT_TICKERS
     stem = re.sub(_ENDINGS, "", path.name)
-    if re.fullmatch(_IN_FILE_NAME, stem) and (stem == "ALL" or stem not in _NOT_TICKERS):
+    if re.fullmatch(_IN_FILE_NAME, stem) and (stem == "ALL" or stem not in others):
         return to_ticker(stem)
     words = [word for word in re.split(r"[_ ()]+|-(?=\d|[a-z]|[A-Z][a-z])|(?<=[a-z\d])-", stem) if word]
-    capitals = {word for word in words if re.fullmatch(_IN_FILE_NAME, word)} - _NOT_TICKERS
+    capitals = {word for word in words if re.fullmatch(_IN_FILE_NAME, word)} - others
     known = {to_ticker(word) for word in words if len(word) > 2 and word.upper() != "META"} & KNOWN_NAMES.keys()
     if len(found := {to_ticker(word) for word in capitals} or known) == 1:
         return found.pop()
-    if re.fullmatch(_IN_FILE_NAME, path.parent.name) and path.parent.name not in _NOT_TICKERS:
+    if re.fullmatch(_IN_FILE_NAME, path.parent.name) and path.parent.name not in others:
         return path.parent.name
     bare = re.sub(r"[._]US(_D)?$|_D$", "", stem.upper())
-    return bare if lower_case and re.fullmatch(_IN_FILE_NAME, bare) and bare not in _NOT_TICKERS else None
+    return bare if not texts and re.fullmatch(_IN_FILE_NAME, bare) and bare not in others else None
