@@ -116,3 +116,83 @@ datasets:
       batch: 256
       epochs: 15
       patience: 3
+  semis:
+    source: live
+    exchange: XNYS
+    start: "2022-01-01"
+    end: "2024-12-31"
+    tickers: [AMD, ASML, AVGO, INTC, MRVL, MU, NVDA, QCOM, TSM, TXN]
+    names: # for linking; keyword search asks for the first
+      AMD: [Advanced Micro Devices, AMD]
+      ASML: [ASML]
+      AVGO: [Broadcom]
+      INTC: [Intel]
+      MRVL: [Marvell]
+      MU: [Micron]
+      NVDA: [Nvidia]
+      QCOM: [Qualcomm]
+      TSM: [TSMC, Taiwan Semiconductor]
+      TXN: [Texas Instruments]
+    news:
+      provider: seeking-alpha-finance
+      fetch: true # false: study what has been collected so far
+      budget: 500 # requests in one run
+      per_second: 1
+      queries: {}
+      path: null
+    refresh: 0 # raise it to fetch prices and earnings again
+    trust_tags: false
+    scorer: ProsusAI/finbert
+    revision: null
+    labels: tweets
+    sizes:
+      first_test: "2024-01-02"
+      fold_days: 84
+      folds: 3
+      validation_days: 60
+      min_history: 60
+      seeds: 3
+      lookback: 10
+      batch: 256
+      epochs: 15
+      patience: 3
+  ecommerce:
+    source: live
+    exchange: XNYS
+    start: "2022-01-01"
+    end: "2024-12-31"
+    tickers: [AMZN, BABA, EBAY, ETSY, JD, MELI, PDD, SHOP, W, WMT]
+    names: # for linking; keyword search asks for the first
+      AMZN: [Amazon, AWS]
+      BABA: [Alibaba]
+      EBAY: [eBay]
+      ETSY: [Etsy]
+      JD: [JD.com]
+      MELI: [MercadoLibre, Mercado Libre]
+      PDD: [PDD Holdings, Pinduoduo, Temu]
+      SHOP: [Shopify]
+      W: [Wayfair]
+      WMT: [Walmart, Wal-Mart]
+    news:
+      provider: seeking-alpha-finance
+      fetch: true # false: study what has been collected so far
+      budget: 500 # requests in one run
+      per_second: 1
+      queries: {}
+      path: null
+    refresh: 0 # raise it to fetch prices and earnings again
+    trust_tags: false
+    scorer: ProsusAI/finbert
+    revision: null
+    labels: tweets
+    sizes:
+      first_test: "2024-01-02"
+      fold_days: 84
+      folds: 3
+      validation_days: 60
+      min_history: 60
+      seeds: 3
+      lookback: 10
+      batch: 256
+      epochs: 15
+      patience: 3

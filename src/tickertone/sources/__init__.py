@@ -9,6 +9,7 @@ from tickertone.sources.base import Source
 SOURCES = {
     "simulated": "tickertone.sources.simulated",
     "stocknet": "tickertone.sources.stocknet",
+    "live": "tickertone.sources.live",
     "files": "tickertone.sources.files",
 }
 
