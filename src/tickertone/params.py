@@ -135,6 +135,8 @@ class Params(Section):
                 f"dataset {self.dataset!r} has no block under datasets. "
                 f"Choose from {', '.join(self.datasets)}, or make it with `tickertone add`"
             )
+        if self.excess and len(self.data.tickers or ()) == 1:
+            raise ValueError("excess=true needs two tickers or more: a lone ticker equals its universe's mean")
         if len(set(self.models)) < len(self.models):
             raise ValueError(f"models names a model twice: {self.models}")
         return self

@@ -51,6 +51,10 @@ class Paths:
     def sentiment(self) -> Path:
         return self._folder("sentiment")
 
+    @property
+    def receipts(self) -> Path:
+        return self._folder("receipts")
+
     def features(self, variant: str) -> Path:
         return self._folder("features") / f"{variant}.parquet"
 

@@ -27,6 +27,7 @@ TEXTS: Schema = {"published_at": INSTANT, "ticker": "str", "text": "str", "score
 EARNINGS: Schema = {"date": DAY, "ticker": "str", "eps": "float64"}
 # Spans [start, end) in which a ticker's text was collected.
 COVERAGE: Schema = {"ticker": "str", "start": INSTANT, "end": INSTANT}
+SENTIMENT: Schema = {"date": DAY, "ticker": "str", "score": "float64", "count": "int64", "known_at": INSTANT}
 
 
 def conform(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
@@ -43,7 +44,9 @@ def write_table(table: pd.DataFrame, path: Path, **about: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     stamped = table.copy(deep=False)
     stamped.attrs = {"format": FORMAT, **about}
-    stamped.to_parquet(path, index=False)
+    partial = path.with_suffix(".partial")
+    stamped.to_parquet(partial, index=False)
+    partial.replace(path)  # a kill leaves the old table or the new one
 
 
 def read_table(path: Path) -> pd.DataFrame:

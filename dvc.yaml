@@ -1,0 +1,160 @@
+# Each stage lists the params it reads and the source it runs. PYTHONPATH makes a queued experiment run its own code.
+stages:
+  check:
+    cmd: PYTHONPATH=src python stages/check.py
+    deps:
+      - stages/check.py
+      - src/tickertone/params.py
+    params:
+      - params.yaml:
+    outs:
+      - data/checked.json
+
+  collect:
+    foreach: ["${dataset}"] # keeps one lock entry per dataset
+    do:
+      cmd: PYTHONPATH=src python stages/collect.py
+      deps:
+        - data/checked.json
+        - data/inputs/${item}
+        - stages/collect.py
+        - src/tickertone/calendar.py
+        - src/tickertone/sources
+        - src/tickertone/tables.py
+      params:
+        - datasets.${item}
+      outs:
+        - data/raw/${item}:
+            persist: true
+
+  prepare:
+    cmd: PYTHONPATH=src python stages/prepare.py
+    deps:
+      - data/raw/${dataset}
+      - stages/prepare.py
+      - src/tickertone/calendar.py
+      - src/tickertone/sources
+      - src/tickertone/tables.py
+      - src/tickertone/text
+    params:
+      - datasets.${dataset}
+      - prepare
+    outs:
+      - data/prepared/${dataset}
+
+  fit_scorer:
+    cmd: PYTHONPATH=src python stages/fit_scorer.py
+    deps:
+      - data/checked.json
+      - stages/fit_scorer.py
+      - src/tickertone/sources/labelled.py
+      - src/tickertone/sources/simulated
+      - src/tickertone/text/cleaning.py
+      - src/tickertone/text/scorers
+    params:
+      - datasets.${dataset}.labels
+      - datasets.${dataset}.revision
+      - datasets.${dataset}.scorer
+      - datasets.${dataset}.source
+      - fit_scorer
+      - score.max_tokens
+      - score.precision
+    outs:
+      - data/scorers/${dataset}
+
+  score:
+    cmd: PYTHONPATH=src python stages/score.py
+    deps:
+      - data/prepared/${dataset}
+      - data/scorers/${dataset}
+      - stages/score.py
+      - src/tickertone/calendar.py
+      - src/tickertone/text
+    params:
+      - datasets.${dataset}.exchange
+      - decision
+      - score
+    outs:
+      - data/sentiment/${dataset}/general.csv
+      - data/sentiment/${dataset}/overnight.csv
+      - data/sentiment/${dataset}/manifest.json
+      - data/sentiment/${dataset}/scores.parquet:
+          persist: true
+
+  features:
+    matrix:
+      variant: [no_sentiment, "${variant}"]
+    cmd: PYTHONPATH=src python stages/features.py ${item.variant}
+    deps:
+      - data/prepared/${dataset}/prices.parquet
+      - data/sentiment/${dataset}/general.csv
+      - data/sentiment/${dataset}/overnight.csv
+      - stages/features.py
+      - src/tickertone/calendar.py
+      - src/tickertone/features
+    params:
+      - datasets.${dataset}.exchange
+      - decision
+      - excess
+      - target
+    outs:
+      - data/features/${dataset}/${item.variant}.parquet
+
+  baseline:
+    foreach: [no_change, majority]
+    do:
+      cmd: PYTHONPATH=src python stages/train.py ${item} no_sentiment
+      deps:
+        - data/features/${dataset}/no_sentiment.parquet
+        - stages/train.py
+        - src/tickertone/features
+        - src/tickertone/models/core
+        - src/tickertone/models/${item}.py
+      params:
+        - datasets.${dataset}.sizes
+      outs:
+        - data/models/${dataset}/${item}-no_sentiment
+        - data/predictions/${dataset}/${item}-no_sentiment.parquet
+        - data/receipts/${dataset}/${item}-no_sentiment
+
+  train:
+    matrix:
+      model: ${models}
+      variant: [no_sentiment, "${variant}"]
+    cmd: PYTHONPATH=src python stages/train.py ${item.model} ${item.variant}
+    deps:
+      - data/features/${dataset}/${item.variant}.parquet
+      - stages/train.py
+      - src/tickertone/features
+      - src/tickertone/models/core
+      - src/tickertone/models/${item.model}.py
+    params:
+      - datasets.${dataset}.sizes
+      - train.${item.model}
+    outs:
+      - data/models/${dataset}/${key}
+      - data/predictions/${dataset}/${key}.parquet
+      - data/receipts/${dataset}/${key}
+
+  evaluate:
+    cmd: PYTHONPATH=src python stages/evaluate.py
+    deps:
+      - data/prepared/${dataset}/manifest.json
+      - data/receipts/${dataset} # stands for the predictions that params name
+      - data/scorers/${dataset}/manifest.json
+      - stages/evaluate.py
+      - src/tickertone/evaluation
+    params: [dataset, decision, evaluate, excess, models, target, variant]
+    metrics:
+      - metrics/summary.json:
+          cache: false
+    outs:
+      - metrics/answer.txt:
+          cache: false
+          persist: true # keeps this stage out of the run cache, so every experiment prints its answer
+      - metrics/inputs.json:
+          cache: false
+      - metrics/scores.json:
+          cache: false
+      - metrics/verdicts.json:
+          cache: false

@@ -1,0 +1,19 @@
+"""The `tickertone` command. Each subcommand is the function of its own name in its own module."""
+
+import click
+
+from tickertone.cli.add import add
+from tickertone.cli.compare import compare
+from tickertone.cli.convert import convert
+from tickertone.cli.score import score
+
+
+@click.group()
+@click.version_option(package_name="tickertone")
+def main() -> None:
+    """Does news and tweet sentiment improve a stock forecast? `dvc repro` runs the study; these commands feed it."""
+
+
+# Commands import the library inside their bodies, which keeps `--help` instant.
+for command in (add, compare, convert, score):
+    main.add_command(command)

@@ -1,0 +1,1 @@
+"""How good forecasts are, and whether one set of them beats another."""

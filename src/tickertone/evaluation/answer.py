@@ -1,0 +1,117 @@
+"""A study's results as a short table and a few plain sentences."""
+
+import io
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from tickertone.evaluation.study import Results
+from tickertone.evaluation.verdict import LEAST_DAYS
+from tickertone.params import CONTROL
+
+_WIDTH = 110
+
+
+def answer(results: Results) -> str:
+    params, sample = results.params, results.overall("no_change")
+    simulated = params.data.origin == "simulated"
+    heading = (
+        f"{params.dataset}{' (simulated)' * simulated}: {params.variant}, {'excess ' * params.excess}{params.target}, "
+        f"decision at the {params.decision}; {sample['days']} test days, {sample['rows']:,} forecasts"
+    )
+    sentences = [*_findings(results), *_left_out(results)]
+    if simulated:
+        sentences.append("These data are simulated, so this says nothing about real markets.")
+    return "\n".join([heading, _table(results), textwrap.fill(" ".join(sentences), _WIDTH)]) + "\n"
+
+
+def comparison_answer(result: dict[str, Any]) -> str:
+    """The result of `compare_files` in words."""
+    sample = f"{result['days']} days, {result['rows']:,} rows{', simulated' * (result.get('data') == 'simulated')}"
+    if result["verdict"] is None:
+        return f"No verdict: it takes {LEAST_DAYS} days and a control that makes some error ({sample})."
+    return (
+        f"{result['verdict']}: gain {_percent(result['gain'])} of the control's squared error "
+        f"(95% interval {_interval(result)}, p = {result['p_value']:.2g}; {sample}).\n"
+        f"These data could detect a gain of {_percent(result['detectable'], False)}. "
+        f"The candidate {'beats' if result['beats_no_change'] else 'does not beat'} a forecast of no change."
+    )
+
+
+def _percent(share: float, signed: bool = True) -> str:
+    return f"{share:{'+' * signed}.2%}" if np.isfinite(share) else "-"
+
+
+def _interval(test: dict[str, Any]) -> str:
+    return f"{_percent(test['low'])} to {_percent(test['high'])}" if test["verdict"] else "-"
+
+
+def _table(results: Results) -> str:
+    table = Table("model", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for column in ("RMSE", "accuracy", "R²", "beats no_change", "gain", "95% interval", "detectable", "verdict"):
+        table.add_column(column, justify="right")
+    for model in results.scores:
+        scores, test = results.overall(model), results.against_control.get(model)
+        cells = [model, f"{scores['rmse']:.5f}", f"{scores['accuracy']:.1%}", _percent(scores["r2"])]
+        cells.append({True: "yes", False: "no", None: ""}[results.beats_no_change(model)])
+        if test:
+            cells += [
+                _percent(test["gain"]),
+                _interval(test),
+                _percent(test["detectable"], False),
+                test["verdict"] or "-",
+            ]
+        table.add_row(*cells)
+    page = io.StringIO()
+    Console(file=page, width=_WIDTH, color_system=None).print(table)
+    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+def _findings(results: Results) -> list[str]:
+    models, tests = results.params.models, results.against_control
+    if all(test["verdict"] is None for test in results.against_no_change.values()):
+        return [f"There is no verdict: it takes {LEAST_DAYS} test days. Add data, or move sizes.first_test earlier."]
+    winners = [model for model in models if results.beats_no_change(model)]
+    baseline = (
+        f"{_join(winners)} beat{'s' * (len(winners) == 1)} no_change." if winners else "No model beats no_change."
+    )
+    if results.params.variant == CONTROL:
+        return [f"This run used no text: {baseline}", "Set variant=sentiment to test whether text helps."]
+
+    helped, hurt = ([model for model in models if tests[model]["verdict"] == word] for word in ("helps", "hurts"))
+    useful, hollow = ([model for model in helped if (model in winners) == wins] for wins in (True, False))
+    findings = []
+    if useful:
+        findings.append(f"Sentiment helps {_join(useful)}, and with it {_they(useful, 'beats', 'beat')} no_change.")
+    if hollow:
+        findings.append(
+            f"Sentiment lowers the error of {_join(hollow)}, but {_they(hollow, 'does', 'do')} not beat no_change, "
+            "so that is no evidence of a useful forecast."
+        )
+    if not helped:
+        least = min(test["detectable"] for test in tests.values() if test["verdict"])
+        findings.append(
+            f"There is no evidence that sentiment helps. A gain under {_percent(least, False)} of the squared"
+        )
+        findings += ["error could have been missed.", baseline]
+    if hurt:
+        findings.append(f"With sentiment {_join(hurt)} did worse, as a model also can with inputs of pure noise.")
+    return findings
+
+
+def _left_out(results: Results) -> list[str]:
+    tickers = {ticker for model in results.scores.values() for arm in model.values() for ticker in arm["left_out"]}
+    return [f"Left out of some folds for too little history: {_join(sorted(tickers))}."] if tickers else []
+
+
+def _they(models: Sequence[str], singular: str, plural: str) -> str:
+    return f"it {singular}" if len(models) == 1 else f"they {plural}"
+
+
+def _join(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,84 @@
+"""Every model of a study, scored and judged."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from tickertone.evaluation.metrics import all_metrics
+from tickertone.evaluation.pairing import pair, pair_with_no_change
+from tickertone.evaluation.verdict import Loss, measure_gain, verdicts
+from tickertone.models import BASELINES
+from tickertone.params import CONTROL, Params
+
+Arm = tuple[str, str]  # a model and a variant
+
+
+def arms(params: Params) -> list[Arm]:
+    """The forecasts that the params name."""
+    variants = dict.fromkeys([CONTROL, params.variant])
+    return [*((name, CONTROL) for name in BASELINES), *((name, each) for name in params.models for each in variants)]
+
+
+@dataclass(frozen=True)
+class Results:
+    """`scores` is by model and variant. The three families of tests are by model, and empty where they do not apply."""
+
+    params: Params
+    scores: dict[str, dict[str, dict]]
+    against_control: dict[str, dict[str, Any]]
+    brier_against_control: dict[str, dict[str, Any]]
+    against_no_change: dict[str, dict[str, Any]]
+
+    def overall(self, model: str) -> dict[str, float]:
+        """The model's scores in the chosen variant."""
+        return self.scores[model][CONTROL if model in BASELINES else self.params.variant]["overall"]
+
+    def beats_no_change(self, model: str) -> bool | None:
+        verdict = self.against_no_change.get(model, {}).get("verdict")
+        return None if verdict is None else verdict == "helps"
+
+    def summary(self) -> dict[str, dict[str, Any]]:
+        """What `dvc exp show` tabulates."""
+        mark = {"data": "simulated"} if self.params.data.origin == "simulated" else {}
+        return {
+            model: {key: self.overall(model)[key] for key in ("rmse", "accuracy")}
+            | {key: self.against_control.get(model, {}).get(key) for key in ("gain", "verdict")}
+            | mark
+            for model in self.scores
+        }
+
+    def verdicts(self) -> dict[str, dict[str, Any]]:
+        return {
+            model: {
+                "squared_error": self.against_control.get(model),
+                "brier": self.brier_against_control.get(model),
+                "beats_no_change": self.beats_no_change(model),
+                "against_no_change": self.against_no_change[model],
+            }
+            for model in self.params.models
+        }
+
+
+def evaluate(predictions: Mapping[Arm, pd.DataFrame], params: Params) -> Results:
+    scores: dict[str, dict[str, dict]] = {}
+    for (model, variant), table in predictions.items():
+        left_out, table.attrs = table.attrs["left_out"], {}
+        scores.setdefault(model, {})[variant] = {**all_metrics(table), "left_out": left_out}
+
+    def judge(pairs: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]], loss: Loss) -> dict[str, dict[str, Any]]:
+        return verdicts({model: measure_gain(*both, loss, params.evaluate) for model, both in pairs.items()})
+
+    chosen = {model: predictions[model, params.variant] for model in params.models}
+    with_control = {
+        model: pair(table, predictions[model, CONTROL]) for model, table in chosen.items() if params.variant != CONTROL
+    }
+    with_no_change = {model: pair_with_no_change(table) for model, table in chosen.items()}
+    return Results(
+        params,
+        scores,
+        judge(with_control, "squared_error"),
+        judge(with_control, "brier"),
+        judge(with_no_change, "squared_error"),
+    )

@@ -1,0 +1,33 @@
+"""Walk-forward folds, on dates that new data does not move."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from tickertone.params import Sizes
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Training days come before `validation_start`; test days run from `test_start` to `test_end`, both included."""
+
+    validation_start: pd.Timestamp
+    test_start: pd.Timestamp
+    test_end: pd.Timestamp
+
+    def split(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+        """Training, validation and test rows. A row whose label ends in the next part is purged."""
+        return (
+            rows[rows["label_end"] < self.validation_start],
+            rows[(rows["date"] >= self.validation_start) & (rows["label_end"] < self.test_start)],
+            rows[rows["date"].between(self.test_start, self.test_end)],
+        )
+
+
+def walk_forward_folds(days: pd.DatetimeIndex, sizes: Sizes, last_day: pd.Timestamp) -> list[Fold]:
+    """Folds of `fold_days` trading days from `first_test` on. `days` must reach back past the first validation day."""
+    first, stop = days.searchsorted(pd.Timestamp(sizes.first_test)), days.searchsorted(last_day, side="right")
+    return [
+        Fold(days[max(0, start - sizes.validation_days)], days[start], days[min(start + sizes.fold_days, stop) - 1])
+        for start in range(first, stop, sizes.fold_days)[: sizes.folds]
+    ]

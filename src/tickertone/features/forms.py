@@ -1,0 +1,86 @@
+"""The units that a model works in. A form is fitted on training rows alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tickertone.features.indicators import LEVELS, STATIONARY
+
+_CLIP = 5.0  # standard deviations
+
+
+class Form(ABC):
+    """Scaled inputs are (value - `centre`) / `spread`; both are tables of tickers by columns."""
+
+    price_inputs: tuple[str, ...]
+    centre: pd.DataFrame
+    spread: pd.DataFrame
+
+    @abstractmethod
+    def __init__(self, training_rows: pd.DataFrame, columns: Sequence[str]) -> None: ...
+
+    @abstractmethod
+    def targets(self, rows: pd.DataFrame) -> np.ndarray: ...
+
+    @abstractmethod
+    def log_returns(self, predicted: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        """The inverse of `targets`."""
+
+    def inputs(self, rows: pd.DataFrame) -> np.ndarray:
+        centre, spread = (table.reindex(rows["ticker"]).to_numpy() for table in (self.centre, self.spread))
+        return ((rows[self.centre.columns].to_numpy() - centre) / np.where(spread > 0, spread, 1.0)).astype(np.float32)
+
+    def statistics(self) -> pd.DataFrame:
+        return pd.DataFrame({"centre": self.centre.stack(), "spread": self.spread.stack()}).rename_axis(
+            ["ticker", "input"]
+        )
+
+
+class Returns(Form):
+    """Standardised stationary inputs; the target is the return in units of its trailing volatility."""
+
+    price_inputs = STATIONARY
+
+    def __init__(self, training_rows: pd.DataFrame, columns: Sequence[str]) -> None:
+        centre, spread = training_rows[list(columns)].mean(), training_rows[list(columns)].std()
+        if "last_y" in columns:  # already in the target's units
+            centre["last_y"], spread["last_y"] = 0.0, 1.0
+        tickers = training_rows["ticker"].unique()
+        self.centre, self.spread = (pd.DataFrame(row.to_dict(), index=tickers) for row in (centre, spread))
+
+    def inputs(self, rows: pd.DataFrame) -> np.ndarray:
+        return super().inputs(rows).clip(-_CLIP, _CLIP)
+
+    def targets(self, rows: pd.DataFrame) -> np.ndarray:
+        return (rows["y"] / rows["scale"]).clip(-_CLIP, _CLIP).to_numpy()
+
+    def log_returns(self, predicted: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        return predicted * rows["scale"].to_numpy()
+
+
+class Levels(Form):
+    """The first paper's form: levels scaled to each ticker's training range; the target is the next price."""
+
+    price_inputs = LEVELS
+
+    def __init__(self, training_rows: pd.DataFrame, columns: Sequence[str]) -> None:
+        by_ticker = training_rows.groupby("ticker")[list(columns)]
+        self.centre, self.spread = by_ticker.min(), by_ticker.max() - by_ticker.min()
+
+    def targets(self, rows: pd.DataFrame) -> np.ndarray:
+        low, span = self._price_range(rows)
+        return ((rows["close"] * np.exp(rows["y"])).to_numpy() - low) / span
+
+    def log_returns(self, predicted: np.ndarray, rows: pd.DataFrame) -> np.ndarray:
+        low, span = self._price_range(rows)
+        ratio = (low + span * predicted) / rows["close"].to_numpy()
+        return np.log(np.maximum(ratio, 0.01))  # nothing stops a network from naming a negative price
+
+    def _price_range(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        low, span = (rows["ticker"].map(table["close"]).to_numpy() for table in (self.centre, self.spread))
+        return low, np.where(span > 0, span, 1.0)
+
+
+FORMS: dict[str, type[Form]] = {"returns": Returns, "levels": Levels}

@@ -1,0 +1,22 @@
+"""Inputs made from text. Their names all start with `TEXT`, and each is known at its day's decision time."""
+
+import numpy as np
+import pandas as pd
+
+from tickertone.params import Decision
+
+TEXT = "text_"
+
+
+def text_features(general: pd.DataFrame, overnight: pd.DataFrame, decision: Decision) -> pd.DataFrame:
+    """Indexed by date and ticker, from the two daily sentiment tables."""
+    general, overnight = (table.set_index(["date", "ticker"]) for table in (general, overnight))
+    features = {"tone": general["score"], "evidence": _evidence(general), "count": np.log1p(general["count"])}
+    if decision == "open":
+        features["overnight_evidence"] = _evidence(overnight)
+    return pd.DataFrame(features).add_prefix(TEXT)
+
+
+def _evidence(daily: pd.DataFrame) -> pd.Series:
+    """Fresh tone, weighted by its precision: four texts that agree count twice as much as one."""
+    return daily["score"] * np.sqrt(daily["count"])

@@ -1,0 +1,60 @@
+"""What every model provides."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+
+from tickertone.features.forms import FORMS
+from tickertone.features.windows import Examples, Windows
+from tickertone.params import Section, Sizes
+
+
+class CommonSettings(Section):
+    pooled: bool  # false: one model per ticker
+    form: Literal["returns", "levels"]
+
+
+class Model(ABC):
+    """Maps a window to the next target, in the units of its form.
+
+    One instance is fitted again for every fold, seed and ticker. It may keep compiled code between fits, and nothing
+    that it learnt.
+    """
+
+    Settings: ClassVar[type[Section]] = Section
+    seeded: ClassVar[bool] = False  # whether the seed changes the fit
+
+    def __init__(self, settings: Any, sizes: Sizes) -> None:
+        self.settings, self.sizes = settings, sizes
+        self.pooled: bool = getattr(settings, "pooled", True)
+        self.form: str = getattr(settings, "form", "returns")
+
+    @property
+    def price_inputs(self) -> tuple[str, ...]:
+        """The feature columns it reads, besides those made from text."""
+        return FORMS[self.form].price_inputs
+
+    @abstractmethod
+    def fit(self, train: Examples, validation: Examples, seed: int) -> pd.DataFrame:
+        """Learn from `train`, make any choice on `validation`, and return the loss curve."""
+
+    @abstractmethod
+    def predict(self, windows: Windows) -> np.ndarray: ...
+
+    def rise_probability(self, windows: Windows) -> np.ndarray | None:
+        """A classifier's own probabilities. With None, they follow from the forecast and its past errors."""
+        return None
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write what `fit` learnt, in a format that runs no code when loaded."""
+
+    @abstractmethod
+    def load(self, folder: Path) -> None: ...
+
+
+def mean_squared_error(predicted: np.ndarray, examples: Examples) -> float:
+    return float(np.mean((predicted - examples.y) ** 2))

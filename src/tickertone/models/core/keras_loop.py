@@ -1,0 +1,97 @@
+"""The training loop of every Keras model, on JAX. It compiles once, however many folds, seeds and tickers follow."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tickertone.features.windows import Examples, Windows
+from tickertone.models.core.interface import mean_squared_error
+from tickertone.params import Sizes
+
+os.environ["KERAS_BACKEND"] = "jax"  # Keras reads this when it is first imported
+
+import jax
+import keras
+
+_PREDICT_BATCH = 512
+
+Weights = dict[str, np.ndarray]
+
+
+class KerasLoop:
+    """Adam on mean squared error, with early stopping. Batches are padded to one shape, so nothing recompiles."""
+
+    def __init__(self, build: Callable[[], keras.Model], learning_rate: float, sizes: Sizes) -> None:
+        self._build, self._sizes = build, sizes
+        self._network = build()
+        self._optimizer = keras.optimizers.Adam(learning_rate)
+        self._optimizer.build(self._network.trainable_variables)
+        self._step, self._forward = jax.jit(self._train_step), jax.jit(self._predict_step)
+        self._starts: dict[int, tuple[list, list]] = {}
+
+    def fit(self, train: Examples, validation: Examples, seed: int) -> tuple[Weights, pd.DataFrame]:
+        """The weights of the epoch with the lowest validation loss, and the loss curve."""
+        state = (*self._start(seed), [variable.value for variable in self._optimizer.variables])
+        rng, size, y = np.random.default_rng(seed), self._sizes.batch, train.y.astype(np.float32)
+        curve: list[tuple[int, float, float]] = []
+        best_epoch, best_loss, best_weights = 0, np.inf, {}
+        for epoch in range(1, self._sizes.epochs + 1):
+            order, losses = rng.permutation(len(y)), []
+            for start in range(0, len(order), size):
+                batch = np.resize(order[start : start + size], size)
+                counted = (np.arange(size) < len(order) - start).astype(np.float32)
+                state, loss = self._step(state, train.windows.gather(batch), y[batch], counted)
+                losses.append(loss)
+            weights = _name(state[0], state[1])
+            validation_loss = mean_squared_error(self.predict(weights, validation.windows), validation)
+            curve.append((epoch, float(np.sum(losses)) * size / len(y), validation_loss))
+            if epoch == 1 or validation_loss < best_loss:
+                best_epoch, best_loss, best_weights = epoch, validation_loss, weights
+            if epoch - best_epoch >= self._sizes.patience:
+                break
+        return best_weights, pd.DataFrame(curve, columns=["epoch", "train_loss", "validation_loss"])
+
+    def predict(self, weights: Weights, windows: Windows) -> np.ndarray:
+        trainable, fixed = (
+            [weights[name] for name in sorted(weights) if name.startswith(kind)] for kind in ("trainable", "fixed")
+        )
+        starts = range(0, len(windows), _PREDICT_BATCH)
+        batches = (np.arange(start, start + _PREDICT_BATCH).clip(max=len(windows) - 1) for start in starts)
+        predicted = [self._forward(trainable, fixed, windows.gather(batch)) for batch in batches]
+        return np.concatenate(predicted)[: len(windows)].astype(np.float64)
+
+    def _start(self, seed: int) -> tuple[list, list]:
+        """A new network's variables, the state of its dropout included."""
+        if seed not in self._starts:
+            keras.utils.set_random_seed(seed)
+            network = self._build()
+            self._starts[seed] = (
+                [variable.value for variable in network.trainable_variables],
+                [variable.value for variable in network.non_trainable_variables],
+            )
+        return self._starts[seed]
+
+    def _train_step(self, state: tuple, x: Any, y: Any, counted: Any) -> tuple[tuple, Any]:
+        trainable, fixed, moments = state
+
+        def loss_of(trainable: list) -> tuple[Any, list]:
+            predicted, new_fixed = self._network.stateless_call(trainable, fixed, x, training=True)
+            return (counted * (predicted[:, 0] - y) ** 2).mean(), new_fixed
+
+        (loss, new_fixed), gradients = jax.value_and_grad(loss_of, has_aux=True)(trainable)
+        trainable, moments = self._optimizer.stateless_apply(moments, gradients, trainable)
+        return (trainable, new_fixed, moments), loss
+
+    def _predict_step(self, trainable: list, fixed: list, x: Any) -> Any:
+        return self._network.stateless_call(trainable, fixed, x, training=False)[0][:, 0]
+
+
+def _name(trainable: list, fixed: list) -> Weights:
+    """Names that sort in the order of the network's variables."""
+    groups = {"trainable": trainable, "fixed": fixed}
+    return {
+        f"{kind}.{index:03}": np.asarray(array) for kind, arrays in groups.items() for index, array in enumerate(arrays)
+    }

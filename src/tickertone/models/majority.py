@@ -1,0 +1,25 @@
+"""Always the direction that was more common on the training days."""
+
+import numpy as np
+import pandas as pd
+
+from tickertone.features.windows import Examples, Windows
+from tickertone.models.core.arrays import ArrayModel
+from tickertone.models.core.interface import mean_squared_error
+
+
+class Majority(ArrayModel):
+    """p_up is the training share of rises, and the expected return (2 * p_up - 1) times the mean size of a move."""
+
+    def fit(self, train: Examples, validation: Examples, seed: int) -> pd.DataFrame:
+        self.arrays = {"rises": np.mean(train.y > 0), "move": np.mean(np.abs(train.y))}
+        return pd.DataFrame({"validation_loss": [mean_squared_error(self.predict(validation.windows), validation)]})
+
+    def predict(self, windows: Windows) -> np.ndarray:
+        return (2 * self.rise_probability(windows) - 1) * self.arrays["move"]
+
+    def rise_probability(self, windows: Windows) -> np.ndarray:
+        return np.full(len(windows), self.arrays["rises"])
+
+
+MODEL = Majority

@@ -1,0 +1,82 @@
+"""Scorers. A new built-in one is a module with `fit` and `load`, and one line in `BUILT_IN`."""
+
+import shutil
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from tickertone import tables
+from tickertone.params import Params, Score, load_params
+from tickertone.paths import cache_folder
+from tickertone.text.scorers import hub
+from tickertone.text.scorers.base import Scorer, fingerprint, label_signs
+
+BUILT_IN = {
+    "finetuned": "tickertone.text.scorers.finetuned",
+    "svm": "tickertone.text.scorers.svm",
+}
+VENDOR = "vendor"  # the texts come with their scores
+
+_SETTINGS_OUTSIDE_A_STUDY = Score(max_tokens=128, precision="auto", quiet_days="decay", half_life=2)
+
+
+def make_scorer(params: Params, folder: Path) -> dict[str, Any]:
+    """Fill `folder` with the dataset's scorer: train a built-in one, copy a local one, or pin one from the hub."""
+    name = params.data.scorer
+    folder.mkdir(parents=True, exist_ok=True)
+    manifest: dict[str, Any] = {"data": params.data.origin, "scorer": name}
+    if name in BUILT_IN:
+        from tickertone.text.scorers.training import train_scorer
+
+        manifest |= train_scorer(import_module(BUILT_IN[name]), params, folder)
+    elif name != VENDOR:
+        found = _find_classifier(name, params.data.revision)
+        if hub.local_folder(name):
+            for path in hub.model_files(found):
+                shutil.copyfile(path, folder / path.name)
+        else:
+            manifest["revision"] = found.name
+    tables.write_manifest(manifest, folder)
+    return manifest
+
+
+def load_scorer(folder: Path, settings: Score) -> Scorer:
+    """The scorer that `make_scorer` left in `folder`."""
+    manifest = tables.read_manifest(folder)
+    if manifest["scorer"] in BUILT_IN:
+        scorer: Scorer = import_module(BUILT_IN[manifest["scorer"]]).load(folder, settings)
+        return scorer
+    if "revision" in manifest:
+        return load_classifier(manifest["scorer"], manifest["revision"], settings)
+    return load_classifier(str(folder), None, settings)
+
+
+def scorer_by_name(name: str, revision: str | None) -> Scorer:
+    """A scorer outside the pipeline. A built-in one is trained on the labelled tweets, once for given params."""
+    if name not in BUILT_IN:
+        settings = load_params().score if Path("params.yaml").exists() else _SETTINGS_OUTSIDE_A_STUDY
+        if (folder := hub.local_folder(name)) and (folder / "manifest.json").exists():
+            return load_scorer(folder, settings)
+        return load_classifier(name, revision, settings)
+    params = load_params()
+    folder = (
+        cache_folder() / f"{name}-{fingerprint(Path(__file__).parent.glob('*.py'), params.fit_scorer, params.score)}"
+    )
+    if not (folder / "manifest.json").exists():
+        dataset = params.data.model_copy(update={"source": "files", "scorer": name, "labels": "tweets"})
+        make_scorer(params.model_copy(update={"datasets": {params.dataset: dataset}}), folder)
+    return load_scorer(folder, params.score)
+
+
+def load_classifier(name: str, revision: str | None, settings: Score) -> Scorer:
+    """Any Hugging Face classifier, by hub id or folder."""
+    folder = _find_classifier(name, revision)
+    from tickertone.text.scorers.transformer import TransformerScorer
+
+    return TransformerScorer(folder, settings)
+
+
+def _find_classifier(name: str, revision: str | None) -> Path:
+    folder = hub.find_model(name, revision)
+    label_signs(hub.model_labels(folder), name)
+    return folder

@@ -1,0 +1,56 @@
+"""A score from -1 to 1 for each text, computed at most once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tickertone import tables
+from tickertone.errors import InputError
+from tickertone.params import Params
+from tickertone.paths import Paths
+from tickertone.progress import progress_bar, say
+from tickertone.text.cache import ScoreCache, text_hash
+from tickertone.text.scorers import VENDOR, load_scorer
+from tickertone.text.scorers.base import Scorer
+
+
+def score_dataset(texts: pd.DataFrame, params: Params) -> np.ndarray:
+    """Score prepared texts, and record the scores by text hash. An earlier or a pulled record first seeds the cache."""
+    paths = Paths(params.dataset)
+    record = paths.sentiment / "scores.parquet"
+    if params.data.scorer == VENDOR:
+        key, scores = VENDOR, _vendor_scores(texts)
+    else:
+        scorer = load_scorer(paths.scorer, params.score)
+        if record.exists() and (earlier := tables.read_table(record)).attrs.get("scorer") == scorer.key:
+            ScoreCache(scorer.key).store(earlier["hash"], earlier["score"])
+        key, scores = scorer.key, score_texts(texts["text"].tolist(), scorer)
+    table = pd.DataFrame({"hash": texts["text"].map(text_hash), "score": scores}).drop_duplicates()
+    tables.write_table(table, record, data=params.data.origin, scorer=key)
+    return scores
+
+
+def score_texts(texts: Sequence[str], scorer: Scorer) -> np.ndarray:
+    cache = ScoreCache(scorer.key)
+    hashes = {text: text_hash(text) for text in dict.fromkeys(texts)}
+    known = cache.look_up(hashes.values())
+    new = [text for text, hashed in hashes.items() if hashed not in known]
+    say(f"Scoring {len(new):,} texts; {len(known):,} more are in the cache.")
+    if new:
+        with progress_bar("Scoring", total=len(new), unit="text") as bar:
+            for positions, scores in scorer.score_batches(new):
+                batch = {hashes[new[position]]: float(score) for position, score in zip(positions, scores, strict=True)}
+                cache.store(batch, batch.values())
+                known |= batch
+                bar.update(len(batch))
+    return np.array([known[hashes[text]] for text in texts], dtype=np.float64)
+
+
+def _vendor_scores(texts: pd.DataFrame) -> np.ndarray:
+    if unscored := int(texts["score"].isna().sum()):
+        raise InputError(
+            f"scorer={VENDOR}, but {unscored:,} of {len(texts):,} texts came without a score. "
+            "Add files with a score column, or choose another scorer."
+        )
+    return texts["score"].to_numpy()

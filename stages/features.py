@@ -1,0 +1,31 @@
+"""Join indicators, targets and the variant's text inputs into one table."""
+
+import click
+
+from tickertone import tables
+from tickertone.features.sentiment import text_features
+from tickertone.features.table import feature_table
+from tickertone.params import CONTROL, load_params
+from tickertone.paths import Paths
+from tickertone.text.daily import read_daily
+from tickertone.text.preparation import calendar_for
+
+
+@click.command()
+@click.argument("variant")
+def features(variant: str) -> None:
+    params = load_params()
+    paths = Paths(params.dataset)
+    prices = tables.read_table(paths.prepared / "prices.parquet")
+    general, overnight = (read_daily(paths.sentiment / name) for name in ("general.csv", "overnight.csv"))
+    text = text_features(general, overnight, params.decision)
+    if variant == CONTROL:
+        text = text[[]]  # the same days, and nothing made from text
+
+    table = feature_table(prices, text, calendar_for(prices, params.data.exchange), params.target, params.excess)
+    study = params.model_dump(include={"decision", "target", "excess"})
+    tables.write_table(table, paths.features(variant), data=params.data.origin, exchange=params.data.exchange, **study)
+
+
+if __name__ == "__main__":
+    features()

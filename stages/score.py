@@ -1,0 +1,31 @@
+"""Score each text, and average the scores per ticker and day."""
+
+import click
+
+from tickertone import tables
+from tickertone.params import load_params
+from tickertone.paths import Paths
+from tickertone.sources.base import MarketData
+from tickertone.text.coverage import covered_days
+from tickertone.text.daily import daily_sentiment, overnight_sentiment, write_daily
+from tickertone.text.preparation import calendar_for
+from tickertone.text.scoring import score_dataset
+
+
+@click.command()
+def score() -> None:
+    params = load_params()
+    paths = Paths(params.dataset)
+    data = MarketData.load(paths.prepared)
+    scored = data.texts.assign(score=score_dataset(data.texts, params))
+
+    calendar = calendar_for(data.prices, params.data.exchange)
+    days = covered_days(data.coverage, calendar, params.decision)
+    write_daily(daily_sentiment(scored, days, calendar, params.decision, params.score), paths.sentiment / "general.csv")
+    write_daily(overnight_sentiment(scored, days, calendar, params.decision), paths.sentiment / "overnight.csv")
+    about = {"data": params.data.origin, "scorer": params.data.scorer, "decision": params.decision}
+    tables.write_manifest(about, paths.sentiment)
+
+
+if __name__ == "__main__":
+    score()

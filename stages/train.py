@@ -1,0 +1,24 @@
+"""Walk one model forward on one variant's features."""
+
+import click
+
+from tickertone.models import create_model
+from tickertone.models.core.receipts import write_receipt
+from tickertone.models.core.walk_forward import train_model
+from tickertone.params import load_params
+from tickertone.paths import Paths
+
+
+@click.command()
+@click.argument("model")
+@click.argument("variant")
+def train(model: str, variant: str) -> None:
+    params = load_params()
+    paths = Paths(params.dataset)
+    outputs = paths.model(model, variant), paths.predictions(model, variant)
+    train_model(create_model(model, params), paths.features(variant), *outputs)
+    write_receipt(paths, model, variant)
+
+
+if __name__ == "__main__":
+    train()
