@@ -66,7 +66,8 @@ class Live(Source):
         bars = pd.concat([tables.read_table(self._file("prices", ticker)) for ticker in self._tickers])
         prices, counts = yahoo.clean_bars(tables.conform(bars, tables.PRICES))
         earnings = pd.concat([tables.read_table(self._file("earnings", ticker)) for ticker in self._tickers])
-        texts, coverage, notes = self._news().read()
+        zone = yahoo.calendar_around(self.dataset.exchange, self._start, self.dataset.end).zone
+        texts, coverage, notes = self._news().read(zone)
         notes |= {"tickers without earnings": sorted(set(self._tickers) - set(earnings["ticker"])), **counts}
         earnings = tables.conform(earnings, tables.EARNINGS)
         return MarketData(prices, texts, earnings, coverage, self.dataset.names, notes)
@@ -88,7 +89,8 @@ class Live(Source):
     def _wanted(self) -> Span:
         """The text of the dataset's finished days: from the close before the first to the close of the last."""
         closes = yahoo.finished_closes(self.dataset.exchange, self._start, self.dataset.end)
-        before = yahoo.close_before(self.dataset.exchange, self._start)
+        around = yahoo.calendar_around(self.dataset.exchange, self._start, self.dataset.end).closes
+        before = around[around < closes.iloc[0]].iloc[-1]
         return Span(before.to_pydatetime(), closes.iloc[-1].to_pydatetime())
 
     def _collect_prices(self) -> None:

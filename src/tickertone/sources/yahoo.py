@@ -36,18 +36,18 @@ class NoPricesError(InputError):
     """Yahoo answered, and does not know the symbol or has no bars in the period."""
 
 
+def calendar_around(exchange: str, start: datetime.date, end: datetime.date | None) -> TradingCalendar:
+    last = pd.Timestamp(end or pd.Timestamp.now("UTC").date())
+    return _built_once(exchange, pd.Timestamp(start), max(pd.Timestamp(start), last))
+
+
 def finished_closes(exchange: str, start: datetime.date, end: datetime.date | None) -> pd.Series:
     """The close, in UTC, of each trading day from `start` through `end` whose bar can no longer change."""
-    closes = _calendar(exchange, start, end).closes.loc[pd.Timestamp(start) : pd.Timestamp(end) if end else None]
+    closes = calendar_around(exchange, start, end).closes.loc[pd.Timestamp(start) : pd.Timestamp(end) if end else None]
     finished = closes[closes + SETTLING <= pd.Timestamp.now("UTC")]
     if finished.empty:
         raise InputError(f"{exchange} has no finished trading day from {start} to {end or 'today'}. Check the dates.")
     return finished
-
-
-def close_before(exchange: str, day: datetime.date) -> pd.Timestamp:
-    calendar = _calendar(exchange, day, day)
-    return calendar.closes[calendar.days < pd.Timestamp(day)].iloc[-1]
 
 
 def fetch_prices(tickers: list[str], start: datetime.date, end: datetime.date | None, exchange: str) -> pd.DataFrame:
@@ -73,7 +73,7 @@ def clean_bars(bars: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, int]]:
 def fetch_bars(ticker: str, start: datetime.date, end: datetime.date | None, exchange: str) -> pd.DataFrame:
     """One ticker's finished days as Yahoo gives them, before `clean_bars`."""
     first, last = pd.Timestamp(start), finished_closes(exchange, start, end).index[-1]
-    zone = _calendar(exchange, start, end).zone
+    zone = calendar_around(exchange, start, end).zone
     history = _patiently(lambda: _history(_symbol(ticker, zone), first, last))
     if not history.index.tz_convert(zone).tz_localize(None).equals(history.index.tz_localize(None)):
         raise InputError(
@@ -91,7 +91,7 @@ def fetch_bars(ticker: str, start: datetime.date, end: datetime.date | None, exc
 def fetch_earnings(ticker: str, end: datetime.date, exchange: str) -> pd.DataFrame:
     """Reported quarterly EPS through `end`, dated by its announcement at the exchange. Empty if Yahoo gives none."""
     last = pd.Timestamp(end)
-    zone = _calendar(exchange, end, end).zone
+    zone = calendar_around(exchange, end, end).zone
     try:
         page = _ticker(_symbol(ticker, zone)).get_earnings_dates(limit=100)
         announced = pd.to_datetime(page.index, utc=True).tz_convert(zone).tz_localize(None).normalize()
@@ -100,11 +100,6 @@ def fetch_earnings(ticker: str, end: datetime.date, exchange: str) -> pd.DataFra
         return tables.empty_table(tables.EARNINGS)
     earnings = earnings[earnings["date"] <= last].dropna().drop_duplicates("date")
     return tables.conform(earnings.sort_values("date"), tables.EARNINGS)
-
-
-def _calendar(exchange: str, start: datetime.date, end: datetime.date | None) -> TradingCalendar:
-    last = pd.Timestamp(end or pd.Timestamp.now("UTC").date())
-    return _built_once(exchange, pd.Timestamp(start), max(pd.Timestamp(start), last))
 
 
 def _symbol(ticker: str, zone: str) -> str:

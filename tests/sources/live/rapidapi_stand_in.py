@@ -101,8 +101,7 @@ class RapidApi(StandIn):
                 "snippet": row.description,
                 "published_datetime_utc": f"{row.time:%Y-%m-%dT%H:%M:%S}.000Z",
             }
-            for row in _ranked(found[found["time"] >= self.now() - pd.Timedelta(days=days)], int(query["limit"]))
-            if row.time <= self.now()
+            for row in _ranked(found[(self.now() - found["time"]).dt.days.between(0, days - 1)], int(query["limit"]))
         ]
         return {"status": "OK", "request_id": "1", "data": data}
 

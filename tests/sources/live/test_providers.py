@@ -14,8 +14,8 @@ from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.sources.base import MarketData
 from tickertone.sources.rapidapi import news
-from tickertone.sources.rapidapi.provider import google_instant
 from tickertone.sources.rapidapi.spans import Span, union
+from tickertone.sources.rapidapi.stamps import google_instant, past_midnight
 
 ALPHA, GOOGLE = "seeking-alpha-finance", "google-news22"
 SEARCH, LATEST = "real-time-news-data", "real-time-finance-data"
@@ -28,7 +28,7 @@ def fetch(provider, query="AAA", wanted=HALF_YEAR[0], **settings):
     settings = news.NewsSettings(provider=provider, per_second=1000, **settings)
     collector = news.News(settings, {"AAA": query}, Path("archive"), "news")
     collector.collect(Span(*(utc(edge).to_pydatetime() for edge in wanted)))
-    texts, coverage, notes = collector.read()
+    texts, coverage, notes = collector.read("America/New_York")
     return MarketData(tables.empty_table(tables.PRICES), texts, coverage=coverage, notes=notes)
 
 
@@ -142,7 +142,21 @@ def test_midnight_pacific_counts_from_the_end_of_that_day(stamp, known):
     assert google_instant(stamp) == utc(known)
 
 
-def test_only_google_stamps_are_dates_in_disguise(rapidapi, set_clock):
+@pytest.mark.parametrize(
+    ("stamp", "zone", "known"),
+    [
+        ("2024-07-10 00:00", "America/New_York", "2024-07-11 03:59:59"),
+        ("2024-07-10 04:00", "America/New_York", "2024-07-11 03:59:59"),
+        ("2024-07-10 00:00", "Asia/Tokyo", "2024-07-10 23:59:59"),
+        ("2024-07-10 15:00", "Asia/Tokyo", "2024-07-11 14:59:59"),
+        ("2024-07-10 15:00", "America/New_York", "2024-07-10 15:00"),
+    ],
+)
+def test_other_midnights_count_from_the_end_of_their_day(stamp, zone, known):
+    assert past_midnight(utc(stamp).to_pydatetime(), zone) == utc(known)
+
+
+def test_only_google_stamps_are_pacific_dates_in_disguise(rapidapi, set_clock):
     set_clock("2024-06-29 12:00")
     rapidapi.add(stories("Early", ["2024-06-27 07:00"]))
     known = {name: fetch(name, "Early").texts["published_at"].item() for name in (ALPHA, GOOGLE, SEARCH, LATEST)}

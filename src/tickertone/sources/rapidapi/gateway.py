@@ -14,7 +14,8 @@ import tenacity
 
 from tickertone.errors import InputError
 from tickertone.progress import say
-from tickertone.sources.rapidapi.provider import MALFORMED, Provider, instant
+from tickertone.sources.rapidapi.provider import MALFORMED, Provider
+from tickertone.sources.rapidapi.stamps import instant
 from tickertone.sources.rapidapi.store import write_whole
 
 KEY_VARIABLE = "RAPIDAPI_KEY"

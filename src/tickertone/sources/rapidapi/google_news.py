@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from tickertone.sources.rapidapi.provider import Article, DatedProvider, Outcome, Page, Request, google_instant
+from tickertone.sources.rapidapi.provider import Article, DatedProvider, Outcome, Page, Request
 from tickertone.sources.rapidapi.spans import DAY
+from tickertone.sources.rapidapi.stamps import google_instant
 
 _LIMIT = 100
 _FULL_REPLY = 90  # Google's feed stops near 100, whatever the limit

@@ -16,8 +16,9 @@ from tickertone.progress import progress_bar, say
 from tickertone.sources.rapidapi import PROVIDERS, open_provider
 from tickertone.sources.rapidapi.feed import Feed, UselessReplyError
 from tickertone.sources.rapidapi.gateway import Gateway
-from tickertone.sources.rapidapi.provider import Request
+from tickertone.sources.rapidapi.provider import Article, Request
 from tickertone.sources.rapidapi.spans import DAY, Span
+from tickertone.sources.rapidapi.stamps import past_midnight
 from tickertone.sources.rapidapi.store import Store
 
 STORE = Path("data", "news-store")
@@ -65,14 +66,14 @@ class News:
             finally:
                 self._archive.take(self._store, [file for feed in feeds for file in feed.files(wanted)])
 
-    def read(self) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
+    def read(self, exchange_zone: str) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
         """Texts, coverage and notes."""
         feeds = self._feeds(self._archive)
         texts, coverage = [], []
         for ticker, query in self._queries.items():
             coverage += [(ticker, *span) for span in feeds[query].coverage()]
             texts += [
-                (article.known_at, ticker, _joined(article.title, article.description), None)
+                (past_midnight(article.known_at, exchange_zone), ticker, _text(article), None)
                 for article in feeds[query].articles()
             ]
         if not texts:
@@ -139,8 +140,8 @@ def _now() -> datetime.datetime:
     return datetime.datetime.now(datetime.UTC)
 
 
-def _joined(title: str, description: str) -> str:
-    title, description = title.strip(), description.strip()
+def _text(article: Article) -> str:
+    title, description = article.title.strip(), article.description.strip()
     if description in ("", title):
         return title
     return f"{title} {description}" if title[-1] in ".!?:…" else f"{title}. {description}"

@@ -5,12 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
-from zoneinfo import ZoneInfo
 
 from tickertone.sources.rapidapi.spans import DAY, Span
-
-_PACIFIC = ZoneInfo("America/Los_Angeles")
-_PACIFIC_MIDNIGHTS = (datetime.time(7), datetime.time(8))  # in UTC, summer and winter
 
 # What reading JSON of an unexpected shape raises.
 MALFORMED = (AttributeError, KeyError, TypeError, ValueError)
@@ -122,18 +118,3 @@ class DatedProvider(Provider):
 
     def ignores_dates(self, request: Request, page: Page) -> bool:
         return request.page == 1 and page.size >= 10 and self.off_dates(request, page)
-
-
-def instant(stamp: str) -> datetime.datetime:
-    moment = datetime.datetime.fromisoformat(stamp)
-    if moment.tzinfo is None:
-        raise ValueError(f"{stamp} has no zone")
-    return moment.astimezone(datetime.UTC)
-
-
-def google_instant(stamp: str) -> datetime.datetime:
-    """Google gives older stories a date only, written as midnight Pacific. They count from the end of that day."""
-    moment = instant(f"{stamp}T08:00Z" if len(stamp) == len("2024-01-31") else stamp)
-    if moment.time() not in _PACIFIC_MIDNIGHTS:
-        return moment
-    return datetime.datetime.combine(moment.date() + DAY, datetime.time(), _PACIFIC).astimezone(datetime.UTC)

@@ -3,8 +3,9 @@
 import datetime
 from typing import Any
 
-from tickertone.sources.rapidapi.provider import Article, Outcome, Page, Provider, Request, google_instant
+from tickertone.sources.rapidapi.provider import Article, Outcome, Page, Provider, Request
 from tickertone.sources.rapidapi.spans import DAY, Span
+from tickertone.sources.rapidapi.stamps import google_instant
 
 _REACH = 3 * DAY  # the list also holds a few stories that are weeks old, which vouch for nothing
 

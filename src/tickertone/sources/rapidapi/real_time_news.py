@@ -3,8 +3,9 @@
 import datetime
 from typing import Any
 
-from tickertone.sources.rapidapi.provider import Article, Outcome, Page, Provider, Request, google_instant
+from tickertone.sources.rapidapi.provider import Article, Outcome, Page, Provider, Request
 from tickertone.sources.rapidapi.spans import DAY, Span
+from tickertone.sources.rapidapi.stamps import google_instant
 
 _LOOK_BACKS = {DAY: "1d", 7 * DAY: "7d", 28 * DAY: "1m", 365 * DAY: "1y"}
 _LIMIT = 500

@@ -4,8 +4,9 @@ import datetime
 from dataclasses import replace
 from typing import Any
 
-from tickertone.sources.rapidapi.provider import MALFORMED, Article, DatedProvider, Outcome, Page, Request, instant
+from tickertone.sources.rapidapi.provider import MALFORMED, Article, DatedProvider, Outcome, Page, Request
 from tickertone.sources.rapidapi.spans import DAY, Span
+from tickertone.sources.rapidapi.stamps import instant
 
 _FULL_PAGE = 35  # pages hold about 40 items
 
