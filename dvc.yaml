@@ -8,7 +8,8 @@ stages:
     params:
       - params.yaml:
     outs:
-      - data/checked.json
+      - data/checked.json:
+          persist: true # keeps this stage out of the run cache, so it really runs
 
   collect:
     foreach: ["${dataset}"] # keeps one lock entry per dataset

@@ -1,10 +1,16 @@
+import contextlib
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.stages import run_stage, run_to_features
+from tests.studies import PROJECT, TINY, set_params
+
 SHARED = Path(__file__).parents[2] / "shared"
+_SMALL_NETWORK = {"units": [8, 4], "dense": 4, "learning_rate": 0.02}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -26,3 +32,24 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the real data in ../shared, which is not part of the repository")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def tiny_files(tmp_path_factory, isolated_environment):
+    root = tmp_path_factory.mktemp("tiny")
+    shutil.copy(PROJECT / "params.yaml", root)
+    small_networks = {f"train.{name}.{key}": size for name in ("lstm", "gru") for key, size in _SMALL_NETWORK.items()}
+    set_params(root / "params.yaml", TINY | small_networks)
+    with contextlib.chdir(root):
+        run_stage("collect")
+        run_stage("fit_scorer")
+        run_to_features()
+    return root
+
+
+@pytest.fixture
+def tiny(tiny_files, tmp_path, monkeypatch):
+    """The working directory holds a small simulated study, run up to its features."""
+    root = shutil.copytree(tiny_files, tmp_path / "tiny")
+    monkeypatch.chdir(root)
+    return root

@@ -9,7 +9,7 @@ import click
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--model", required=True, help="A Hugging Face classifier's name or folder, `finetuned` or `svm`.")
 @click.option("--revision", help="The hub model's commit.  [default: its latest]")
-@click.option("--text-column", "column", help="The column that holds the text, where its header does not say.")
+@click.option("--column", help="The column that holds the text, where its header does not say.")
 def score(file: Path, model: str, revision: str | None, column: str | None) -> None:
     """Print FILE's rows, in order, with a sentiment `score` from -1 to 1.
 

@@ -87,7 +87,7 @@ def _findings(results: Results) -> list[str]:
     useful, hollow = ([model for model in helped if (model in winners) == wins] for wins in (True, False))
     findings = []
     if useful:
-        findings.append(f"Sentiment helps {_join(useful)}, and with it {_they(useful, 'beats', 'beat')} no_change.")
+        findings.append(f"Sentiment helps {_join(useful)}, which then beat{'s' * (len(useful) == 1)} no_change.")
     if hollow:
         findings.append(
             f"Sentiment lowers the error of {_join(hollow)}, but {_they(hollow, 'does', 'do')} not beat no_change, "

@@ -14,6 +14,7 @@ from tickertone.sources.labelled import LABELS
 from tickertone.text.scorers import transformer
 from tickertone.text.scorers.hub import find_model
 
+_HEAD_SPEED = 20  # the new output layer starts from noise, and has much further to go than the encoder
 _LENGTH_JITTER = 12  # tokens; batches are of similar length, yet differ between epochs
 
 load = transformer.TransformerScorer
@@ -41,7 +42,10 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     lengths, labels = np.array([len(tokens) for tokens in encoded]), torch.tensor(train["label"].tolist())
     batches_per_epoch = -(-len(train) // settings.batch)
     steps = settings.epochs * batches_per_epoch
-    optimizer = torch.optim.AdamW(network.parameters(), settings.learning_rate, weight_decay=0.01, fused=True)
+    pretrained = {id(weights) for weights in network.base_model.parameters()}
+    head = [weights for weights in network.parameters() if id(weights) not in pretrained]
+    groups = [{"params": network.base_model.parameters()}, {"params": head, "lr": _HEAD_SPEED * settings.learning_rate}]
+    optimizer = torch.optim.AdamW(groups, settings.learning_rate, weight_decay=0.01, fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
     use_bf16 = params.score.precision == "auto" and transformer.has_bf16(device)
 

@@ -1,0 +1,124 @@
+"""Whatever happens after a decision instant, no forecast made up to it may change."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.stages import run_stage, run_to_features
+from tests.studies import set_params
+from tickertone import tables
+from tickertone.calendar import TradingCalendar
+from tickertone.features import forms
+from tickertone.models import BASELINES, MODELS
+from tickertone.params import load_params
+from tickertone.paths import Paths
+from tickertone.sources.base import MarketData
+from tickertone.text import selection
+
+PATHS = Paths("demo")
+CUT_DAY = pd.Timestamp("2023-10-20")  # a Friday inside the second test fold
+OUTCOMES = ["y_true", "end_price"]
+
+
+def with_another_future(data, instant):
+    """Texts from `instant` on are altered, added and deleted; later prices and earnings are altered."""
+    rng = np.random.default_rng(0)
+    past, future = (data.texts[(data.texts["published_at"] >= instant) == later] for later in (False, True))
+    future = future.sample(frac=0.7, random_state=rng)
+    future["text"] = rng.permutation(future["text"]) + " Investors are thrilled."
+    repeats = past.tail(12).assign(published_at=instant + pd.Timedelta(seconds=1))
+    on_the_instant = pd.DataFrame({"ticker": list(data.names), "published_at": instant})
+    on_the_instant["text"] = "$" + on_the_instant["ticker"] + " faces a fraud inquiry. Stay away"
+
+    prices, later = data.prices.copy(), data.prices["date"] > CUT_DAY
+    shock = np.exp(rng.normal(0.05, 0.05, (later.sum(), 1)))
+    prices.loc[later, ["open", "high", "low", "close", "adj_close"]] *= shock
+    prices.loc[later, "volume"] *= 3
+    prices = prices[(prices["ticker"] != prices["ticker"].max()) | (prices["date"] < CUT_DAY + pd.Timedelta(days=30))]
+    announced_by = (data.earnings["date"] + pd.Timedelta(days=1)).dt.tz_localize("America/New_York")
+    earnings = data.earnings.assign(eps=data.earnings["eps"].mask(announced_by > instant, -9.0))
+    texts = pd.concat([future, repeats, on_the_instant, past])
+    return replace(data, prices=prices, texts=texts, earnings=earnings)
+
+
+def forecasts(arms):
+    run_to_features()
+    for arm in arms:
+        shutil.rmtree(PATHS.model(*arm), ignore_errors=True)
+        run_stage("train", *arm)
+    return pd.concat({"-".join(arm): tables.read_table(PATHS.predictions(*arm)) for arm in arms}, names=["arm", "row"])
+
+
+def arms_that_see_the_future(arms, changes):
+    set_params(Path("params.yaml"), changes)
+    before = forecasts(arms)
+    instant = TradingCalendar("XNYS", CUT_DAY, CUT_DAY).decision_times(load_params().decision)[CUT_DAY]
+    with_another_future(MarketData.load(PATHS.raw), instant).save(PATHS.raw, "simulated")
+    after = forecasts(arms)
+
+    leaking = []
+    for arm in before.index.unique("arm"):
+        old, new = (table.loc[arm] for table in (before, after))
+        assert not old.equals(new), "the change never reached this model"
+        old, new = (table[table["date"] <= CUT_DAY].drop(columns=OUTCOMES) for table in (old, new))
+        assert old["date"].max() == CUT_DAY and old["fold"].max() == 1
+        if not old.equals(new):
+            leaking.append(arm)
+    return leaking
+
+
+@pytest.mark.parametrize(("decision", "target"), [("close", "close_to_close"), ("open", "gap")])
+def test_every_model_is_blind(tiny, decision, target):
+    arms = [*((name, "no_sentiment") for name in (*BASELINES, "ridge")), *((name, "sentiment") for name in MODELS)]
+    assert arms_that_see_the_future(arms, {"decision": decision, "target": target}) == []
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"decision": "open", "target": "open_to_close", "excess": True},
+        {"decision": "open", "score.quiet_days": "carry"},
+        {"target": "gap", "excess": True},
+        {"train.ridge.form": "levels", "train.ridge.pooled": False, "train.arima.pooled": False},
+    ],
+    ids=str,
+)
+def test_other_settings_are_blind(tiny, changes):
+    assert arms_that_see_the_future([("ridge", "sentiment"), ("arima", "sentiment")], changes) == []
+
+
+def use_after_close_text(monkeypatch):
+    honest = TradingCalendar.decision_day
+    monkeypatch.setattr(
+        TradingCalendar,
+        "decision_day",
+        lambda self, instants, decision: honest(self, instants - pd.Timedelta(hours=8), decision),
+    )
+
+
+def scale_on_the_whole_period(monkeypatch):
+    honest = forms.Returns.__init__
+    monkeypatch.setattr(
+        forms.Returns,
+        "__init__",
+        lambda self, _, columns: honest(self, tables.read_table(PATHS.features("sentiment")), columns),
+    )
+
+
+def keep_the_last_copy(monkeypatch):
+    def drop_copies(texts, window):
+        texts = texts.sort_values("published_at")
+        return texts[~(texts.groupby(["ticker", "key"])["published_at"].diff(-1).abs() <= window)]
+
+    monkeypatch.setattr(selection, "drop_copies", drop_copies)
+
+
+@pytest.mark.parametrize("decision", ["close", "open"])
+@pytest.mark.parametrize("put_in_leak", [use_after_close_text, scale_on_the_whole_period, keep_the_last_copy])
+def test_the_check_catches_a_leak(tiny, monkeypatch, put_in_leak, decision):
+    put_in_leak(monkeypatch)
+    assert arms_that_see_the_future([("ridge", "sentiment")], {"decision": decision}) == ["ridge-sentiment"]
