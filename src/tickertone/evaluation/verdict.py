@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from arch.bootstrap import CircularBlockBootstrap
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from tickertone.models.core.walk_forward import SEED
 from tickertone.params import Evaluate
@@ -76,9 +75,7 @@ def verdicts(gains: Mapping[str, Gain]) -> dict[str, dict[str, Any]]:
     `low` and `high` bound the 95% interval of one test. `detectable` is the true gain that would be found with 80%
     power, at the strictest step of the correction.
     """
-    tested = [name for name, gain in gains.items() if np.isfinite(gain.standard_error)]
-    p_values = [gains[name].p_value for name in tested]
-    corrected = dict(zip(tested, multipletests(p_values, method="holm")[1] if tested else [], strict=True))
+    corrected = _holm({name: gain.p_value for name, gain in gains.items() if np.isfinite(gain.standard_error)})
     return {
         name: {
             "verdict": _verdict(gain, corrected[name]) if name in corrected else None,
@@ -86,14 +83,20 @@ def verdicts(gains: Mapping[str, Gain]) -> dict[str, dict[str, Any]]:
             "low": gain.gain - gain.margin(1 - _ALPHA / 2),
             "high": gain.gain + gain.margin(1 - _ALPHA / 2),
             "p_value": gain.p_value,
-            "p_corrected": float(corrected.get(name, np.nan)),
-            "detectable": gain.margin(1 - _ALPHA / 2 / max(1, len(tested))) + gain.margin(_POWER),
+            "p_corrected": corrected.get(name, np.nan),
+            "detectable": gain.margin(1 - _ALPHA / 2 / max(1, len(corrected))) + gain.margin(_POWER),
             "seed_spread": gain.seed_spread,
             "days": gain.days,
             "rows": gain.rows,
         }
         for name, gain in gains.items()
     }
+
+
+def _holm(p_values: Mapping[str, float]) -> dict[str, float]:
+    names = sorted(p_values, key=p_values.__getitem__)
+    scaled = [(len(names) - rank) * p_values[name] for rank, name in enumerate(names)]
+    return dict(zip(names, np.maximum.accumulate(scaled).clip(max=1).tolist(), strict=True))
 
 
 def _verdict(gain: Gain, p_corrected: float) -> str:

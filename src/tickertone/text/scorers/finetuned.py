@@ -27,8 +27,9 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     settings, device = params.fit_scorer, transformer.best_device()
     torch.manual_seed(settings.seed)
     rng = np.random.default_rng(settings.seed)
+    base = find_model(settings.base, settings.revision)
     tokenizer, network, _ = transformer.load_pretrained(
-        find_model(settings.base, settings.revision),
+        base,
         id2label=dict(enumerate(LABELS)),
         label2id={label: index for index, label in enumerate(LABELS)},
         ignore_mismatched_sizes=True,
@@ -72,7 +73,12 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     network.load_state_dict(best_weights)
     network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    return {"base": settings.base, "held_out_accuracy_by_epoch": accuracies, "epoch": best_epoch}
+    return {
+        "base": settings.base,
+        "base_revision": base.name,
+        "held_out_accuracy_by_epoch": accuracies,
+        "epoch": best_epoch,
+    }
 
 
 def _accuracy(network: Any, encoded: list[list[int]], labels: np.ndarray) -> float:
