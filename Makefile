@@ -13,7 +13,7 @@ all: install
 	@echo "Next:  source .venv/bin/activate"
 	@echo "       dvc exp run -S variant=no_sentiment"
 	@echo "       dvc exp run -S variant=sentiment"
-	@echo "       dvc exp show --drop '.*' --keep '^(Experiment|dataset|variant|(ridge|lstm)\.(rmse|gain|verdict))$$'"
+	@echo "       dvc exp show --drop '.*' --keep '^(Experiment|State|variant|(ridge|lstm)\.(rmse|gain|verdict))$$'"
 
 install: .venv/installed
 

@@ -4,7 +4,7 @@ variant: sentiment # or no_sentiment
 decision: close # or open: 30 minutes before the next open
 target: close_to_close # or gap, open_to_close
 excess: false # true: returns net of the universe's mean
-models: [ridge, boosted, arima, lstm, gru]
+models: [ridge, boosted, arima, lstm, gru] # no_change and majority are always scored: do not list them
 
 prepare:
   duplicate_days: 3

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 _WORD = re.compile(r"\w+|&")
 _SYMBOL = re.compile(
-    r"(?P<mark>\$|\(|\b(?:NYSE|NASDAQ|Nasdaq|AMEX): ?)?(?<![\w@])(?P<symbol>[A-Za-z0-9]+(?:[.&-][A-Za-z0-9]+)*)"
+    r"(?P<mark>\$|\(?\b(?:NYSE|NASDAQ|Nasdaq|AMEX): ?|\()?(?<![\w@])(?P<symbol>[A-Za-z0-9]+(?:[.&-][A-Za-z0-9]+)*)"
 )
 # Words that are also tickers, and so name a company only when marked as a symbol or tagged by the source.
 _COMMON_CAPITALS = {
