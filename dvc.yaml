@@ -82,6 +82,26 @@ stages:
       - data/sentiment/${dataset}/scores.parquet:
           persist: true
 
+  topics:
+    cmd: PYTHONPATH=src python stages/topics.py
+    deps:
+      - data/prepared/${dataset}
+      - data/scorers/${dataset}
+      - data/sentiment/${dataset}/scores.parquet
+      - stages/topics.py
+      - src/tickertone/calendar.py
+      - src/tickertone/text
+    params:
+      - datasets.${dataset}.exchange
+      - decision
+      - score
+      - topics
+    outs:
+      - data/sentiment/${dataset}/own_words.csv
+      - data/sentiment/${dataset}/topics.csv
+      - data/sentiment/${dataset}/clause_scores.parquet:
+          persist: true
+
   features:
     matrix:
       variant: [no_sentiment, "${variant}"]
@@ -89,6 +109,7 @@ stages:
     deps:
       - data/prepared/${dataset}/prices.parquet
       - data/sentiment/${dataset}/general.csv
+      - data/sentiment/${dataset}/manifest.json
       - data/sentiment/${dataset}/overnight.csv
       - stages/features.py
       - src/tickertone/calendar.py
@@ -100,6 +121,27 @@ stages:
       - target
     outs:
       - data/features/${dataset}/${item.variant}.parquet
+
+  graph:
+    matrix:
+      variant: [no_sentiment, "${variant}"]
+    cmd: PYTHONPATH=src python stages/graph.py ${item.variant}
+    deps:
+      - data/features/${dataset}/${item.variant}.parquet
+      - data/prepared/${dataset}/earnings.parquet
+      - data/prepared/${dataset}/prices.parquet
+      - data/sentiment/${dataset}/own_words.csv
+      - data/sentiment/${dataset}/topics.csv
+      - stages/graph.py
+      - src/tickertone/calendar.py
+      - src/tickertone/features
+      - src/tickertone/graphs
+    params:
+      - datasets.${dataset}.sizes
+      - graph
+      - models
+    outs:
+      - data/graphs/${dataset}/${item.variant}
 
   baseline:
     foreach: [no_change, majority]
@@ -125,6 +167,7 @@ stages:
     cmd: PYTHONPATH=src python stages/train.py ${item.model} ${item.variant}
     deps:
       - data/features/${dataset}/${item.variant}.parquet
+      - data/graphs/${dataset}/${item.variant}/checksums/${item.model} # empty for a model that reads no graph
       - stages/train.py
       - src/tickertone/features
       - src/tickertone/models/core
@@ -159,3 +202,19 @@ stages:
           cache: false
       - metrics/verdicts.json:
           cache: false
+
+  forecast:
+    cmd: PYTHONPATH=src python stages/forecast.py
+    deps:
+      - data/features/${dataset}/${variant}.parquet
+      - data/prepared/${dataset}/prices.parquet
+      - data/receipts/${dataset} # stands for the saved models that params name
+      - metrics/verdicts.json # `evaluate` tidies the receipts, so it goes first
+      - stages/forecast.py
+      - src/tickertone/cli/forecast.py
+      - src/tickertone/cli/output.py
+      - src/tickertone/evaluation
+      - src/tickertone/forecasting
+    params: [evaluate, models]
+    outs:
+      - data/forecasts/${dataset}/forecast.csv

@@ -4,7 +4,7 @@ variant: sentiment # or no_sentiment
 decision: close # or open: 30 minutes before the next open
 target: close_to_close # or gap, open_to_close
 excess: false # true: returns net of the universe's mean
-models: [ridge, boosted, arima, lstm, gru] # no_change and majority are always scored: do not list them
+models: [ridge, boosted, arima, lstm, gru, stgnn] # no_change and majority are always scored: do not list them
 
 prepare:
   duplicate_days: 3
@@ -24,6 +24,19 @@ score:
   precision: auto # or fp32
   quiet_days: decay # or carry
   half_life: 2
+
+topics:
+  keywords: # whole words in any case, but a keyword in capitals only in capitals; {} for no topics
+    artificial_intelligence: [AI, A.I., artificial intelligence, machine learning, deep learning, chatbot, ChatGPT, LLM]
+    cloud_computing: [cloud, data center, data centers, data centre, data centres, datacenter, SaaS, AWS, Azure]
+    e_commerce: [e-commerce, ecommerce, online shopping, online retail, online store, online sales, marketplace]
+    logistics: [logistics, supply chain, supply chains, shipping, freight, warehouse, warehouses, delivery, fulfillment]
+    finance: [finance, financing, fintech, bank, banks, banking, payments, lending, loan, loans, interest rates]
+    semiconductors: [semiconductor, semiconductors, chip, chips, chipmaker, chipmakers, foundry, wafer, GPU, GPUs]
+
+graph:
+  threshold: 0.3 # the least absolute correlation that makes an edge
+  neighbours: 5 # the most edges of one type into a stock
 
 train:
   ridge:
@@ -57,6 +70,14 @@ train:
     dense: 25
     dropout: 0.2
     learning_rate: 0.001
+  stgnn:
+    sizes: dataset # or paper
+    edges: correlation # or none, shuffled
+    hidden: 32
+    dropout: 0.2
+    batch_days: 16
+    learning_rate: 0.003
+    weight_decay: 0.01
 
 evaluate:
   resamples: 2000
@@ -66,6 +87,7 @@ datasets:
   demo:
     source: simulated
     signal: 0.3 # correlation of a day's tone with the next day's return; 0 for none
+    spillover: 0 # share of that effect that comes from a partner company's text
     companies: 10
     seed: 0
     exchange: XNYS

@@ -24,6 +24,8 @@ def features(variant: str) -> None:
 
     table = feature_table(prices, text, calendar_for(prices, params.data.exchange), params.target, params.excess)
     study = params.model_dump(include={"decision", "target", "excess"})
+    if variant != CONTROL:
+        study["text"] = tables.read_manifest(paths.sentiment)["text"]
     tables.write_table(table, paths.features(variant), data=params.data.origin, exchange=params.data.exchange, **study)
 
 

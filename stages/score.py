@@ -9,6 +9,7 @@ from tickertone.sources.base import MarketData
 from tickertone.text.coverage import covered_days
 from tickertone.text.daily import daily_sentiment, overnight_sentiment, write_daily
 from tickertone.text.preparation import calendar_for
+from tickertone.text.scorers.base import fingerprint
 from tickertone.text.scoring import score_dataset
 
 
@@ -23,7 +24,9 @@ def score() -> None:
     days = covered_days(data.coverage, calendar, params.decision)
     write_daily(daily_sentiment(scored, days, calendar, params.decision, params.score), paths.sentiment / "general.csv")
     write_daily(overnight_sentiment(scored, days, calendar, params.decision), paths.sentiment / "overnight.csv")
-    about = {"data": params.data.origin, "scorer": params.data.scorer, "decision": params.decision}
+    # What gives the scores their meaning. A saved model refuses data that was scored another way.
+    text = {"scorer": fingerprint(paths.scorer.iterdir()), **params.score.model_dump(exclude={"precision"})}
+    about = {"data": params.data.origin, "scorer": params.data.scorer, "decision": params.decision, "text": text}
     tables.write_manifest(about, paths.sentiment)
 
 

@@ -15,8 +15,7 @@ from tickertone.paths import Paths
 def train(model: str, variant: str) -> None:
     params = load_params()
     paths = Paths(params.dataset)
-    outputs = paths.model(model, variant), paths.predictions(model, variant)
-    train_model(create_model(model, params), paths.features(variant), *outputs)
+    train_model(create_model(model, params), paths, model, variant)
     write_receipt(paths, model, variant)
 
 

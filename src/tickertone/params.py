@@ -104,6 +104,22 @@ class Score(Section):
     half_life: PositiveFloat
 
 
+class Graph(Section):
+    threshold: Annotated[float, Field(ge=0, le=1)]
+    neighbours: PositiveInt
+
+
+class Topics(Section):
+    keywords: dict[str, list[str]]
+
+    @model_validator(mode="after")
+    def _none_is_blank(self) -> Self:
+        for topic, words in self.keywords.items():
+            if not (words and all(word.strip() for word in (topic, *words))):
+                raise ValueError(f"topic {topic!r} needs a name and one keyword or more, none blank, not {words}")
+        return self
+
+
 class Evaluate(Section):
     resamples: Annotated[int, Field(ge=200, le=100_000)]
     seed: NonNegativeInt
@@ -120,6 +136,8 @@ class Params(Section):
     prepare: Prepare
     fit_scorer: FitScorer
     score: Score
+    topics: Topics
+    graph: Graph
     train: dict[str, dict[str, Any]]  # each model checks its own block
     evaluate: Evaluate
 

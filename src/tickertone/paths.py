@@ -55,8 +55,24 @@ class Paths:
     def receipts(self) -> Path:
         return self._folder("receipts")
 
+    @property
+    def forecast(self) -> Path:
+        return self._folder("forecasts") / "forecast.csv"
+
+    @property
+    def latest_forecast(self) -> Path:
+        """What the commands write, beside the stage's own output."""
+        return self._folder("forecasts") / "latest.csv"
+
+    @property
+    def forecast_log(self) -> Path:
+        return Path("data", "forecast-log", f"{self.dataset}.jsonl")
+
     def features(self, variant: str) -> Path:
         return self._folder("features") / f"{variant}.parquet"
+
+    def graphs(self, variant: str) -> Path:
+        return self._folder("graphs") / variant
 
     def model(self, model: str, variant: str) -> Path:
         return self._folder("models") / f"{model}-{variant}"

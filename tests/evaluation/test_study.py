@@ -13,7 +13,7 @@ from tickertone.params import load_params
 
 
 def complete(table):
-    table = table.assign(p_up=0.5 + np.tanh(20 * table["y_pred"]) / 2, low=-0.03, high=0.03, end_price=50.0)
+    table = table.assign(p_up=0.5 + np.tanh(20 * table["y_pred"]) / 2, low=-0.03, high=0.03, end_price=50.0, horizon=1)
     table.attrs = {"left_out": {}}
     return table
 

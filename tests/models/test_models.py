@@ -10,8 +10,8 @@ from tests.studies import PROJECT, set_params
 from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.features.windows import Examples, Windows
-from tickertone.models import BASELINES, MODELS, create_model
-from tickertone.models.core.calibration import calibrate
+from tickertone.models import BASELINES, MODELS, create_model, model_class
+from tickertone.models.core.calibration import calibrate, error_sizes
 from tickertone.params import load_params
 from tickertone.paths import Paths
 
@@ -31,7 +31,7 @@ def train(model, changes=None):
     return tables.read_table(PATHS.predictions(model, "sentiment"))
 
 
-@pytest.mark.parametrize("name", [*BASELINES, *MODELS])
+@pytest.mark.parametrize("name", [name for name in (*BASELINES, *MODELS) if not model_class(name).on_graph])
 def test_a_model_learns_forgets_between_fits_and_reloads(tiny, tmp_path, name):
     model, test = create_model(name, load_params()), examples(200, 2)
     curve = model.fit(examples(3000, 0), examples(200, 1), seed=0)
@@ -86,7 +86,7 @@ def test_the_papers_form_forecasts_each_ticker_on_its_own_scale(tiny):
     predictions = train("lstm", {"train.lstm.form": "levels", "train.lstm.pooled": False})
     assert predictions["y_pred"].abs().max() < 1
     fits = {path.name for path in (PATHS.model("lstm", "sentiment") / "fold0").iterdir()}
-    assert fits == set(predictions["ticker"])
+    assert fits - {"errors.parquet"} == set(predictions["ticker"])
     assert train("ridge", {"train.ridge.form": "levels"})["y_pred"].abs().median() < 0.03
 
 
@@ -107,6 +107,7 @@ def test_no_history_at_all_says_what_is_needed(tiny):
 
 def test_probabilities_and_intervals_match_normal_errors():
     realised = pd.DataFrame({"y": np.random.default_rng(0).normal(0, 0.02, 50_000), "y_pred": 0.0, "scale": 0.01})
-    calibrated = calibrate(pd.DataFrame({"y_pred": [0.0, 0.04, -0.04], "scale": 0.02}), realised)
+    forecasts = pd.DataFrame({"y_pred": [0.0, 0.04, -0.04], "scale": 0.02, "horizon": 1})
+    calibrated = calibrate(forecasts, error_sizes(realised.assign(horizon=1)))
     assert calibrated["p_up"].tolist() == pytest.approx([0.5, 0.841, 0.159], abs=0.005)
     assert calibrated["high"][0] == pytest.approx(1.2816 * 0.04, rel=0.02)

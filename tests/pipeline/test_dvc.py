@@ -71,7 +71,13 @@ def test_a_models_settings_rerun_that_model_alone(study):
         "train@arima-no_sentiment",
         "train@arima-sentiment",
         "evaluate",
+        "forecast",
     }
+
+
+def test_the_graphs_settings_retrain_no_other_model(study):
+    study.set({"graph.neighbours": 1})
+    assert stages_run(study.run("dvc", "repro")) == {"check", "graph@no_sentiment", "graph@sentiment"}
 
 
 def test_the_readmes_table_shows_both_variants_in_120_columns(study):

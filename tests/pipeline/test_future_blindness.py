@@ -13,6 +13,7 @@ from tests.studies import set_params
 from tickertone import tables
 from tickertone.calendar import TradingCalendar
 from tickertone.features import forms
+from tickertone.graphs import files
 from tickertone.models import BASELINES, MODELS
 from tickertone.params import load_params
 from tickertone.paths import Paths
@@ -73,7 +74,10 @@ def arms_that_see_the_future(arms, changes):
 
 @pytest.mark.parametrize(("decision", "target"), [("close", "close_to_close"), ("open", "gap")])
 def test_every_model_is_blind(tiny, decision, target):
-    arms = [*((name, "no_sentiment") for name in (*BASELINES, "ridge")), *((name, "sentiment") for name in MODELS)]
+    arms = [
+        *((name, "no_sentiment") for name in (*BASELINES, "ridge", "stgnn")),
+        *((name, "sentiment") for name in MODELS),
+    ]
     assert arms_that_see_the_future(arms, {"decision": decision, "target": target}) == []
 
 
@@ -91,6 +95,16 @@ def test_other_settings_are_blind(tiny, changes):
     assert arms_that_see_the_future([("ridge", "sentiment"), ("arima", "sentiment")], changes) == []
 
 
+def test_the_check_catches_edges_from_the_whole_period(tiny, monkeypatch):
+    honest = files.correlation_edges
+
+    def whole_period_edges(_, settings):
+        return honest(tables.read_table(PATHS.features("sentiment")), settings)
+
+    monkeypatch.setattr(files, "correlation_edges", whole_period_edges)
+    assert arms_that_see_the_future([("stgnn", "sentiment")], {}) == ["stgnn-sentiment"]
+
+
 def use_after_close_text(monkeypatch):
     honest = TradingCalendar.decision_day
     monkeypatch.setattr(
@@ -101,12 +115,13 @@ def use_after_close_text(monkeypatch):
 
 
 def scale_on_the_whole_period(monkeypatch):
-    honest = forms.Returns.__init__
-    monkeypatch.setattr(
-        forms.Returns,
-        "__init__",
-        lambda self, _, columns: honest(self, tables.read_table(PATHS.features("sentiment")), columns),
-    )
+    honest = forms.Returns.fit
+
+    def fit(rows, columns):
+        whole = tables.read_table(PATHS.features("sentiment"))
+        return honest(whole if set(columns) <= set(whole) else rows, columns)
+
+    monkeypatch.setattr(forms.Returns, "fit", fit)
 
 
 def keep_the_last_copy(monkeypatch):

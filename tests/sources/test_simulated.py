@@ -11,7 +11,7 @@ CALENDAR = TradingCalendar("XNYS", START, END)
 
 
 def market(signal, companies=10):
-    return simulate(SimulationSettings(signal=signal, companies=companies, seed=0), CALENDAR, START, END)
+    return simulate(SimulationSettings(signal=signal, spillover=0, companies=companies, seed=0), CALENDAR, START, END)
 
 
 @pytest.fixture(scope="module", params=[0.0, 0.4])

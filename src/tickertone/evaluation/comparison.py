@@ -10,7 +10,7 @@ import pyarrow.parquet
 from tickertone.errors import InputError
 from tickertone.evaluation.pairing import KEYS, pair, pair_with_no_change
 from tickertone.evaluation.verdict import measure_gain, verdicts
-from tickertone.models.core.walk_forward import SEED
+from tickertone.models.core.fits import SEED
 from tickertone.params import Evaluate
 from tickertone.sources.files.headers import header_key
 from tickertone.sources.files.numbers import read_numbers

@@ -14,6 +14,16 @@ def all_metrics(predictions: pd.DataFrame) -> dict[str, dict]:
     return {"overall": overall, "per_ticker": {ticker: metrics(rows) for ticker, rows in predictions.groupby("ticker")}}
 
 
+def errors_by_horizon(predictions: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """For each number of trading days ahead, the model's errors beside those of no change on the same rows."""
+    errors = {}
+    for horizon, rows in predictions.groupby("horizon"):
+        model, no_change = metrics(rows), metrics(rows.assign(y_pred=0.0))
+        errors[str(horizon)] = {name: model[name] for name in ("rmse", "mape", "r2", "interval_coverage")}
+        errors[str(horizon)] |= {f"no_change_{name}": no_change[name] for name in ("rmse", "mape")}
+    return errors
+
+
 def metrics(rows: pd.DataFrame) -> dict[str, float]:
     """Return errors are log returns and price errors are in the ticker's currency. IC is taken over all the rows."""
     true, predicted, p_up = rows["y_true"], rows["y_pred"], rows["p_up"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from tickertone.evaluation.metrics import all_metrics
+from tickertone.evaluation.metrics import all_metrics, errors_by_horizon
 from tickertone.evaluation.pairing import pair, pair_with_no_change
 from tickertone.evaluation.verdict import Loss, measure_gain, verdicts
 from tickertone.models import BASELINES
@@ -63,16 +63,23 @@ class Results:
 
 def evaluate(predictions: Mapping[Arm, pd.DataFrame], params: Params) -> Results:
     scores: dict[str, dict[str, dict]] = {}
+    one_day = {}
     for (model, variant), table in predictions.items():
-        left_out, table.attrs = table.attrs["left_out"], {}
-        scores.setdefault(model, {})[variant] = {**all_metrics(table), "left_out": left_out}
+        notes, table.attrs = table.attrs, {}
+        one_day[model, variant] = table[table["horizon"] == 1]
+        scores.setdefault(model, {})[variant] = {
+            **all_metrics(one_day[model, variant]),
+            "by_horizon": errors_by_horizon(table),
+            "explanations": notes.get("explanations", {}),
+            "left_out": notes["left_out"],
+        }
 
     def judge(pairs: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]], loss: Loss) -> dict[str, dict[str, Any]]:
         return verdicts({model: measure_gain(*both, loss, params.evaluate) for model, both in pairs.items()})
 
-    chosen = {model: predictions[model, params.variant] for model in params.models}
+    chosen = {model: one_day[model, params.variant] for model in params.models}
     with_control = {
-        model: pair(table, predictions[model, CONTROL]) for model, table in chosen.items() if params.variant != CONTROL
+        model: pair(table, one_day[model, CONTROL]) for model, table in chosen.items() if params.variant != CONTROL
     }
     with_no_change = {model: pair_with_no_change(table) for model, table in chosen.items()}
     return Results(

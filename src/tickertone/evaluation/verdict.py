@@ -9,7 +9,7 @@ import pandas as pd
 from arch.bootstrap import CircularBlockBootstrap
 from scipy import stats
 
-from tickertone.models.core.walk_forward import SEED
+from tickertone.models.core.fits import SEED
 from tickertone.params import Evaluate
 
 LEAST_DAYS = 60

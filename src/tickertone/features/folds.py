@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from tickertone.calendar import TradingCalendar
 from tickertone.params import Sizes
+
+FINAL = "final"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,29 @@ class Fold:
             rows[(rows["date"] >= self.validation_start) & (rows["label_end"] < self.test_start)],
             rows[rows["date"].between(self.test_start, self.test_end)],
         )
+
+
+def sample_rows(table: pd.DataFrame, lookback: int) -> pd.DataFrame:
+    """The rows that have a whole window behind them and an outcome ahead."""
+    return table[(table["streak"] >= lookback) & table["y"].notna()]
+
+
+def study_folds(table: pd.DataFrame, exchange: str, sizes: Sizes) -> dict[str, Fold]:
+    """The test folds by name, then `FINAL`, which tests nothing and learns from every outcome so far."""
+    labelled = table[table["y"].notna()]
+    if labelled.empty:
+        return {}
+    first, last = min(labelled["date"].min(), pd.Timestamp(sizes.first_test)), labelled["date"].max()
+    days = TradingCalendar(exchange, first, last).days
+    folds = {f"fold{number}": fold for number, fold in enumerate(walk_forward_folds(days, sizes, last))}
+    after = days.searchsorted(last, side="right")
+    return folds | {FINAL: Fold(days[max(0, after - sizes.validation_days)], days[-1], days[-1])}
+
+
+def with_history(train: pd.DataFrame, min_history: int) -> set[str]:
+    """The tickers that have enough training rows to take part in a fold."""
+    rows = train["ticker"].value_counts()
+    return set(rows.index[rows >= min_history])
 
 
 def walk_forward_folds(days: pd.DatetimeIndex, sizes: Sizes, last_day: pd.Timestamp) -> list[Fold]:

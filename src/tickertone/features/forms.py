@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,18 @@ class Form(ABC):
     """Scaled inputs are (value - `centre`) / `spread`; both are tables of tickers by columns."""
 
     price_inputs: tuple[str, ...]
-    centre: pd.DataFrame
-    spread: pd.DataFrame
 
+    def __init__(self, centre: pd.DataFrame, spread: pd.DataFrame) -> None:
+        self.centre, self.spread = centre, spread
+
+    @classmethod
     @abstractmethod
-    def __init__(self, training_rows: pd.DataFrame, columns: Sequence[str]) -> None: ...
+    def fit(cls, training_rows: pd.DataFrame, columns: Sequence[str]) -> Self: ...
+
+    @classmethod
+    def from_statistics(cls, statistics: pd.DataFrame) -> Self:
+        table, columns = statistics.set_index(["ticker", "input"]), statistics["input"].unique()
+        return cls(table["centre"].unstack()[columns], table["spread"].unstack()[columns])
 
     @abstractmethod
     def targets(self, rows: pd.DataFrame) -> np.ndarray: ...
@@ -33,9 +41,8 @@ class Form(ABC):
         return ((rows[self.centre.columns].to_numpy() - centre) / np.where(spread > 0, spread, 1.0)).astype(np.float32)
 
     def statistics(self) -> pd.DataFrame:
-        return pd.DataFrame({"centre": self.centre.stack(), "spread": self.spread.stack()}).rename_axis(
-            ["ticker", "input"]
-        )
+        table = pd.DataFrame({"centre": self.centre.stack(), "spread": self.spread.stack()})
+        return table.rename_axis(["ticker", "input"]).reset_index()
 
 
 class Returns(Form):
@@ -43,12 +50,13 @@ class Returns(Form):
 
     price_inputs = STATIONARY
 
-    def __init__(self, training_rows: pd.DataFrame, columns: Sequence[str]) -> None:
+    @classmethod
+    def fit(cls, training_rows: pd.DataFrame, columns: Sequence[str]) -> Self:
         centre, spread = training_rows[list(columns)].mean(), training_rows[list(columns)].std()
         if "last_y" in columns:  # already in the target's units
             centre["last_y"], spread["last_y"] = 0.0, 1.0
-        tickers = training_rows["ticker"].unique()
-        self.centre, self.spread = (pd.DataFrame(row.to_dict(), index=tickers) for row in (centre, spread))
+        tickers = sorted(training_rows["ticker"].unique())
+        return cls(*(pd.DataFrame(row.to_dict(), index=tickers) for row in (centre, spread)))
 
     def inputs(self, rows: pd.DataFrame) -> np.ndarray:
         return super().inputs(rows).clip(-_CLIP, _CLIP)
@@ -65,9 +73,10 @@ class Levels(Form):
 
     price_inputs = LEVELS
 
-    def __init__(self, training_rows: pd.DataFrame, columns: Sequence[str]) -> None:
+    @classmethod
+    def fit(cls, training_rows: pd.DataFrame, columns: Sequence[str]) -> Self:
         by_ticker = training_rows.groupby("ticker")[list(columns)]
-        self.centre, self.spread = by_ticker.min(), by_ticker.max() - by_ticker.min()
+        return cls(by_ticker.min(), by_ticker.max() - by_ticker.min())
 
     def targets(self, rows: pd.DataFrame) -> np.ndarray:
         low, span = self._price_range(rows)

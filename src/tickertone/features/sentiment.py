@@ -11,12 +11,12 @@ TEXT = "text_"
 def text_features(general: pd.DataFrame, overnight: pd.DataFrame, decision: Decision) -> pd.DataFrame:
     """Indexed by date and ticker, from the two daily sentiment tables."""
     general, overnight = (table.set_index(["date", "ticker"]) for table in (general, overnight))
-    features = {"tone": general["score"], "evidence": _evidence(general), "count": np.log1p(general["count"])}
+    features = {"tone": general["score"], "evidence": evidence(general), "count": np.log1p(general["count"])}
     if decision == "open":
-        features["overnight_evidence"] = _evidence(overnight)
+        features["overnight_evidence"] = evidence(overnight)
     return pd.DataFrame(features).add_prefix(TEXT)
 
 
-def _evidence(daily: pd.DataFrame) -> pd.Series:
+def evidence(daily: pd.DataFrame) -> pd.Series:
     """Fresh tone, weighted by its precision: four texts that agree count twice as much as one."""
     return daily["score"] * np.sqrt(daily["count"])

@@ -1,5 +1,6 @@
 """Windows of consecutive days: all that a model sees."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ class Windows:
     values: np.ndarray  # [rows, columns]
     ends: np.ndarray  # [samples]
     lookback: int
+    cells: np.ndarray | None = None  # [rows, 2]: each row's day and ticker, as numbers; for models on a graph
+    edges: Mapping[str, np.ndarray] | None = None  # as the `graph` stage stores them
 
     def __len__(self) -> int:
         return len(self.ends)

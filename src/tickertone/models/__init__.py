@@ -13,14 +13,20 @@ MODELS = (
     "arima",
     "lstm",
     "gru",
+    "stgnn",
 )
+
+
+def model_class(name: str) -> type[Model]:
+    if name not in (*BASELINES, *MODELS):
+        raise InputError(f"There is no model {name!r}. Choose from {', '.join(MODELS)}.")
+    kind: type[Model] = import_module(f"{__name__}.{name}").MODEL
+    return kind
 
 
 def create_model(name: str, params: Params) -> Model:
     """An untrained model, with its settings checked against the study."""
-    if name not in (*BASELINES, *MODELS):
-        raise InputError(f"There is no model {name!r}. Choose from {', '.join(MODELS)}.")
-    kind: type[Model] = import_module(f"{__name__}.{name}").MODEL
+    kind = model_class(name)
     model = kind(parse_section(kind.Settings, params.train.get(name, {}), f"train.{name}"), params.data.sizes)
     if model.form == "levels" and (params.excess or params.target == "open_to_close"):
         raise InputError(

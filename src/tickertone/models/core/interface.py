@@ -26,6 +26,8 @@ class Model(ABC):
 
     Settings: ClassVar[type[Section]] = Section
     seeded: ClassVar[bool] = False  # whether the seed changes the fit
+    horizons: ClassVar[int] = 1  # above 1, targets and forecasts are [samples, horizons]; a missing target is NaN
+    on_graph: ClassVar[bool] = False  # whether it reads the `graph` stage's nodes and edges
 
     def __init__(self, settings: Any, sizes: Sizes) -> None:
         self.settings, self.sizes = settings, sizes
@@ -47,6 +49,10 @@ class Model(ABC):
     def rise_probability(self, windows: Windows) -> np.ndarray | None:
         """A classifier's own probabilities. With None, they follow from the forecast and its past errors."""
         return None
+
+    def explain(self, windows: Windows) -> dict[str, dict[str, float]]:
+        """Any figures that say how the model came to these forecasts, by kind and name."""
+        return {}
 
     @abstractmethod
     def save(self, folder: Path) -> None:

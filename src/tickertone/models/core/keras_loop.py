@@ -9,6 +9,7 @@ import pandas as pd
 
 from tickertone.features.windows import Examples, Windows
 from tickertone.models.core.interface import mean_squared_error
+from tickertone.models.core.stopping import Weights, train_until_no_better
 from tickertone.params import Sizes
 
 os.environ["KERAS_BACKEND"] = "jax"  # Keras reads this when it is first imported
@@ -17,8 +18,6 @@ import jax
 import keras
 
 _PREDICT_BATCH = 512
-
-Weights = dict[str, np.ndarray]
 
 
 class KerasLoop:
@@ -36,9 +35,9 @@ class KerasLoop:
         """The weights of the epoch with the lowest validation loss, and the loss curve."""
         state = (*self._start(seed), [variable.value for variable in self._optimizer.variables])
         rng, size, y = np.random.default_rng(seed), self._sizes.batch, train.y.astype(np.float32)
-        curve: list[tuple[int, float, float]] = []
-        best_epoch, best_loss, best_weights = 0, np.inf, {}
-        for epoch in range(1, self._sizes.epochs + 1):
+
+        def one_epoch() -> tuple[Weights, float, float]:
+            nonlocal state
             order, losses = rng.permutation(len(y)), []
             for start in range(0, len(order), size):
                 batch = np.resize(order[start : start + size], size)
@@ -47,12 +46,9 @@ class KerasLoop:
                 losses.append(loss)
             weights = _name(state[0], state[1])
             validation_loss = mean_squared_error(self.predict(weights, validation.windows), validation)
-            curve.append((epoch, float(np.sum(losses)) * size / len(y), validation_loss))
-            if epoch == 1 or validation_loss < best_loss:
-                best_epoch, best_loss, best_weights = epoch, validation_loss, weights
-            if epoch - best_epoch >= self._sizes.patience:
-                break
-        return best_weights, pd.DataFrame(curve, columns=["epoch", "train_loss", "validation_loss"])
+            return weights, float(np.sum(losses)) * size / len(y), validation_loss
+
+        return train_until_no_better(one_epoch, self._sizes)
 
     def predict(self, weights: Weights, windows: Windows) -> np.ndarray:
         trainable, fixed = (

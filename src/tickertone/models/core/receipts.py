@@ -5,14 +5,15 @@ which a pulled clone lacks. So each `train` stage leaves a checksum in a folder 
 that folder and clears it of receipts that are no longer named.
 """
 
-import hashlib
 from collections.abc import Collection
 
 from tickertone.paths import Paths
+from tickertone.text.scorers.base import fingerprint
 
 
 def write_receipt(paths: Paths, model: str, variant: str) -> None:
-    checksum = hashlib.sha256(paths.predictions(model, variant).read_bytes()).hexdigest()
+    saved = [path for path in paths.model(model, variant).rglob("*") if path.is_file()]
+    checksum = fingerprint([paths.predictions(model, variant), *saved])
     paths.receipts.mkdir(parents=True, exist_ok=True)
     (paths.receipts / f"{model}-{variant}").write_text(checksum + "\n", encoding="utf-8")
 

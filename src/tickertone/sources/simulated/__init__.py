@@ -18,6 +18,7 @@ from tickertone.sources.simulated.texts import earnings_headlines, simulate_text
 
 class SimulationSettings(Section):
     signal: Annotated[float, Field(ge=0, le=0.95)]
+    spillover: Annotated[float, Field(ge=0, le=1)]  # the share of the signal that comes from a partner's text
     companies: Annotated[int, Field(ge=1, le=MOST_COMPANIES)]
     seed: NonNegativeInt
 
@@ -47,7 +48,8 @@ def simulate(
     texts, tone = simulate_texts(companies, calendar, days, text_rng)
     earnings = simulate_earnings(companies, days, earnings_rng)
     texts = pd.concat([texts, earnings_headlines(companies, earnings, calendar)]).assign(score=np.nan)
-    prices, _ = check_bars(simulate_prices(companies, tone, earnings, settings.signal, price_rng), "the simulation")
+    bars = simulate_prices(companies, tone, earnings, settings.signal, settings.spillover, price_rng)
+    prices, _ = check_bars(bars, "the simulation")
     names = {company.ticker: [company.name, company.alias] for company in companies}
     return MarketData(prices, texts.sort_values("published_at", kind="stable"), earnings, names=names)
 

@@ -24,18 +24,27 @@ def simulate_earnings(companies: list[Company], days: pd.DatetimeIndex, rng: np.
 
 
 def simulate_prices(
-    companies: list[Company], tone: pd.DataFrame, earnings: pd.DataFrame, signal: float, rng: np.random.Generator
+    companies: list[Company],
+    tone: pd.DataFrame,
+    earnings: pd.DataFrame,
+    signal: float,
+    spillover: float,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
     """Raw bars, with one split that only `adj_close` accounts for.
 
     return[d] = volatility[d] * (signal * tone[d - 1] + sqrt(1 - signal^2) * noise[d])
 
     `tone` is days by tickers, with unit variance and no memory, and leaves no trace in its own day's price or volume:
-    only the text reveals it.
+    only the text reveals it. Companies are paired off as partners, from different sectors, whose volumes move together;
+    `spillover` is the share of the planted variance that comes from the partner's tone.
     """
     shape = tone.shape
     volatility = rng.uniform(0.012, 0.022, shape[1]) * _clustered(rng, (shape[0], 1)) * _clustered(rng, shape)
-    planted, noise_share = signal * tone.shift(1, fill_value=0.0).to_numpy(), np.sqrt(1 - signal**2)
+    number, last_tone = np.arange(shape[1]), tone.shift(1, fill_value=0.0).to_numpy()
+    partner = np.minimum(number ^ 1, shape[1] - 1)
+    planted = signal * (np.sqrt(1 - spillover) * last_tone + np.sqrt(spillover) * last_tone[:, partner])
+    noise_share = np.sqrt(1 - signal**2)
     gap, session = (
         volatility * (share * planted + np.sqrt(share) * noise_share * _factor_noise(companies, shape[0], rng))
         for share in (_GAP_SHARE, 1 - _GAP_SHARE)
@@ -46,7 +55,7 @@ def simulate_prices(
     close = rng.uniform(30, 200, shape[1]) * np.exp(np.cumsum(gap + session, axis=0))
     open_ = close * np.exp(-session)
     reach = np.exp(0.4 * volatility * np.abs(rng.standard_normal((2, *shape))))
-    activity = 0.25 * np.abs(gap + session) / volatility + 0.2 * rng.standard_normal(shape)
+    activity = 0.25 * np.abs(gap + session) / volatility + 0.4 * rng.standard_normal(shape)[:, number // 2]
     volume = rng.uniform(1e6, 2e7, shape[1]) * _clustered(rng, shape) * np.exp(activity)
 
     unsplit = np.ones(shape)

@@ -1,0 +1,77 @@
+"""Forecasting from a trained model's folder, which holds all it needs: settings, scalers, weights, graph and errors."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from tickertone import tables
+from tickertone.errors import InputError
+from tickertone.features.folds import FINAL
+from tickertone.features.forms import FORMS
+from tickertone.models import model_class
+from tickertone.models.core import fits
+from tickertone.models.core.calibration import calibrate
+from tickertone.models.core.walk_forward import ERRORS
+from tickertone.params import Sizes
+from tickertone.paths import Paths
+from tickertone.progress import say
+
+_MUST_MATCH = ("data", "exchange", "decision", "target", "excess", "text")
+_RETRAIN = "Undo the change, or run `dvc repro` to train it again."
+
+
+class SavedModel:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self.manifest = folder, tables.read_manifest(folder)
+        kind = model_class(self.manifest["model"])
+        self._model = kind(kind.Settings(**self.manifest["settings"]), Sizes(**self.manifest["sizes"]))
+
+    def table_path(self, paths: Paths, variant: str) -> Path:
+        """The table that this model reads."""
+        return fits.table_path(self._model, paths, variant)
+
+    def forecast(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The final model's forecasts from each ticker's last day that has a whole window."""
+        latest = table[table["streak"] >= self._model.sizes.lookback].groupby("ticker").tail(1)
+        known = latest[latest["ticker"].isin(self._tickers(FINAL))]
+        if known.empty:
+            raise InputError(
+                f"The model in {self._folder} knows {', '.join(self._tickers(FINAL))}, and the data has "
+                f"{self._model.sizes.lookback} unbroken days for none of them. {_RETRAIN}"
+            )
+        if others := sorted(set(table["ticker"]) - set(known["ticker"])):
+            say(f"{self.manifest['model']} has no forecast for {', '.join(others)}: new to it, or too little history.")
+        return self.predict(table, known, FINAL)
+
+    def predict(self, table: pd.DataFrame, rows: pd.DataFrame, fold: str) -> pd.DataFrame:
+        """One fold's forecasts for `rows` of `table`: log returns by ticker, date and horizon."""
+        self._check(table)
+        forecasts = []
+        for group, tickers in fits.groups(self._model, self._tickers(fold)).items():
+            if not (own_rows := rows[rows["ticker"].isin(tickers)]).empty:
+                forecasts.append(self._forecast_group(table, own_rows, self._folder / fold / group))
+        calibrated = calibrate(pd.concat(forecasts), tables.read_table(self._folder / fold / ERRORS))
+        keys = ["ticker", "date", "horizon"]
+        return calibrated[[*keys, "y_pred", "p_up", "low", "high"]].sort_values(keys, ignore_index=True)
+
+    def _forecast_group(self, table: pd.DataFrame, rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
+        form = FORMS[self._model.form].from_statistics(tables.read_table(folder / fits.SCALER))
+        fit, by_seed = fits.Fit(self._model, form, table), []
+        for seed in fits.seeds(self._model):
+            self._model.load(folder / f"seed{seed}")
+            by_seed.append(fit.forecast(rows))
+        return fits.mean_over_seeds(by_seed)
+
+    def _tickers(self, fold: str) -> list[str]:
+        if fold not in self.manifest["tickers"]:
+            raise InputError(f"{self._folder} has no {fold} model: its validation days held no data.")
+        return list(self.manifest["tickers"][fold])
+
+    def _check(self, table: pd.DataFrame) -> None:
+        for key in _MUST_MATCH:
+            if (trained := self.manifest.get(key)) != (given := table.attrs.get(key)):
+                raise InputError(f"The model in {self._folder} has {key}={trained}, and the data {given}. {_RETRAIN}")
+        if odd := sorted(
+            set(self.manifest["inputs"]) ^ set(fits.input_columns(self._model, table)).intersection(table)
+        ):
+            raise InputError(f"The model in {self._folder} and the data differ in the inputs {odd}. {_RETRAIN}")

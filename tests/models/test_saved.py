@@ -1,0 +1,72 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from tests.stages import run_stage, run_to_features
+from tests.studies import set_params
+from tickertone import tables
+from tickertone.errors import InputError
+from tickertone.models import MODELS
+from tickertone.models.core.saved import SavedModel
+from tickertone.paths import Paths
+
+PATHS = Paths("demo")
+REPLAY = """
+import sys
+from tickertone import tables
+from tickertone.models.core.saved import SavedModel
+from tickertone.paths import Paths
+for name in sys.argv[1:]:
+    model = SavedModel(Paths("demo").model(name, "sentiment"))
+    table = tables.read_table(model.table_path(Paths("demo"), "sentiment"))
+    model.predict(table, table[table["date"] >= "2023-10-11"], "fold1").to_parquet(f"{name}.parquet")
+"""
+
+
+def test_a_new_process_reproduces_the_pipelines_forecasts(tiny):
+    set_params(Path("params.yaml"), {"train.ridge.pooled": False, "train.ridge.form": "levels"})
+    for name in MODELS:
+        run_stage("train", name, "sentiment")
+    for graph in PATHS.graphs("sentiment").glob("*.safetensors"):
+        graph.unlink()  # a saved model carries its own
+    subprocess.run([sys.executable, "-c", REPLAY, *MODELS], check=True)
+    for name in MODELS:
+        replayed = pd.read_parquet(f"{name}.parquet").set_index(["ticker", "date", "horizon"])
+        original = tables.read_table(PATHS.predictions(name, "sentiment")).query("fold == 1")
+        original = original.set_index(replayed.index.names)[replayed.columns]
+        pd.testing.assert_frame_equal(replayed.loc[original.index], original, atol=1e-7, obj=name)
+
+
+def latest_forecast(name):
+    model = SavedModel(PATHS.model(name, "sentiment"))
+    return model.forecast(tables.read_table(model.table_path(PATHS, "sentiment")))
+
+
+def test_the_final_model_forecasts_from_the_last_day(tiny):
+    run_stage("train", "stgnn", "sentiment")
+    forecasts = latest_forecast("stgnn")
+    assert set(forecasts["date"]) == {pd.Timestamp("2023-12-29")} and len(forecasts) == 3 * 7
+    assert ((forecasts["low"] < forecasts["y_pred"]) & (forecasts["y_pred"] < forecasts["high"])).all()
+    assert tables.read_manifest(PATHS.model("stgnn", "sentiment"))["trained_to"] == "2023-12-29"
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"target": "gap"}, "has target=close_to_close, and the data gap"),
+        ({"score.half_life": 9}, "has text=.*half_life"),
+        ({"topics": {"weather": ["storm"]}}, "differ in the inputs .*text_topic_weather"),
+    ],
+    ids=str,
+)
+def test_data_that_does_not_fit_is_refused_by_name(tiny, changes, message):
+    run_stage("train", "stgnn", "sentiment")
+    set_params(Path("params.yaml"), changes)
+    shutil.rmtree(PATHS.graphs("sentiment"))
+    run_to_features()
+    with pytest.raises(InputError, match=message):
+        latest_forecast("stgnn")
