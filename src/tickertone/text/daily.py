@@ -35,12 +35,21 @@ def overnight_sentiment(
 
 
 def write_daily(table: pd.DataFrame, path: Path) -> None:
-    as_text = table.assign(date=table["date"].dt.date, known_at=table["known_at"].dt.strftime("%Y-%m-%dT%H:%M:%SZ"))
+    as_text = table.assign(
+        date=_formatted(table["date"], "%Y-%m-%d"), known_at=_formatted(table["known_at"], "%Y-%m-%dT%H:%M:%SZ")
+    )
     as_text.to_csv(path, index=False, float_format="%.6f", lineterminator="\n")
 
 
 def read_daily(path: Path) -> pd.DataFrame:
-    return tables.conform(pd.read_csv(path, dtype={"ticker": "str"}, na_filter=False), tables.SENTIMENT)
+    """What `write_daily` wrote, with `topic` if the file has that column."""
+    table = pd.read_csv(path, dtype={"ticker": "str", "topic": "str"}, na_filter=False)
+    return tables.conform(table, tables.TOPIC_SENTIMENT if "topic" in table else tables.SENTIMENT)
+
+
+def _formatted(moments: pd.Series, pattern: str) -> pd.Index:
+    positions, distinct = moments.factorize()  # formatting is slow, and each moment recurs for every ticker and topic
+    return distinct.strftime(pattern)[positions]
 
 
 def _mean_scores(scored: pd.DataFrame, date: pd.Series, days: pd.DataFrame) -> pd.DataFrame:

@@ -14,20 +14,25 @@ from tickertone.text.cache import ScoreCache, text_hash
 from tickertone.text.scorers import VENDOR, load_scorer
 from tickertone.text.scorers.base import Scorer
 
+TEXT_SCORES, CLAUSE_SCORES = "scores.parquet", "clause_scores.parquet"
 
-def score_dataset(texts: pd.DataFrame, params: Params) -> np.ndarray:
-    """Score prepared texts, and record the scores by text hash. An earlier or a pulled record first seeds the cache."""
+
+def score_dataset(texts: pd.DataFrame, params: Params, record: str = TEXT_SCORES) -> np.ndarray:
+    """Score prepared texts or their clauses, and write the scores by text hash to the file named `record`.
+
+    An earlier or a pulled record first seeds the cache, and so does that of the whole texts.
+    """
     paths = Paths(params.dataset)
-    record = paths.sentiment / "scores.parquet"
     if params.data.scorer == VENDOR:
         key, scores = VENDOR, _vendor_scores(texts)
     else:
         scorer = load_scorer(paths.scorer, params.score)
-        if record.exists() and (earlier := tables.read_table(record)).attrs.get("scorer") == scorer.key:
-            ScoreCache(scorer.key).store(earlier["hash"], earlier["score"])
+        for path in (paths.sentiment / name for name in dict.fromkeys([TEXT_SCORES, record])):
+            if path.exists() and (earlier := tables.read_table(path)).attrs.get("scorer") == scorer.key:
+                ScoreCache(scorer.key).store(earlier["hash"], earlier["score"])
         key, scores = scorer.key, score_texts(texts["text"].tolist(), scorer)
     table = pd.DataFrame({"hash": texts["text"].map(text_hash), "score": scores}).drop_duplicates()
-    tables.write_table(table, record, data=params.data.origin, scorer=key)
+    tables.write_table(table, paths.sentiment / record, data=params.data.origin, scorer=key)
     return scores
 
 
