@@ -16,7 +16,7 @@ _THREE_QUARTERS = (215, 335)
 _ONE_YEAR = (320, 410)
 
 _LARGEST_RATIO = 1.0  # a collapsed price must not swamp every other input
-_SUSPECT_YIELD, _SUSPECT_DAYS = 0.25, 120  # a P/E under 4 for half a year
+_SUSPECT_YIELD, _SUSPECT_DAYS = 1 / 3, 120  # a P/E under 3 for half a year
 
 
 def earnings_features(

@@ -31,6 +31,7 @@ class ClauseSplitter:
     def __init__(self, linker: Linker, keywords: Mapping[str, Sequence[str]]) -> None:
         self._linker = linker
         self._english = spacy.blank("en")
+        self._english.tokenizer.add_special_case("Vs.", [{"ORTH": "Vs."}])  # common in headlines; ends no sentence
         self._english.add_pipe("sentencizer")
         self._contrasts, self._any_case, self._capitals = (
             PhraseMatcher(self._english.vocab, attr=attribute) for attribute in ("LOWER", "LOWER", "ORTH")
@@ -72,9 +73,8 @@ class ClauseSplitter:
     def _changes_subject(self, before: Span, rest: Span) -> bool:
         """True of "AMD rises" and ", Intel falls"; false of "AMD" and "and Intel rise". `rest` starts at the joint."""
         last_word = before.text.rstrip(", ").rpartition(" ")[2]
-        if rest[0].lower_ == "as":
-            last_word = last_word.lower()  # "as" joins no list, so it cuts in title case too
-        if not _ENDS_NEWS.fullmatch(last_word) or last_word in _CONTINUES_LIST or self._named(last_word):
+        word = last_word.lower() if rest[0].lower_ == "as" else last_word  # "as" cuts in title case too
+        if not _ENDS_NEWS.fullmatch(word) or word in _CONTINUES_LIST or self._named(last_word):
             return False
         following = self._named(rest[1 : 1 + _NAME_TOKENS].text)
         return bool(following and (earlier := self._named(before.text)) and following.isdisjoint(earlier))
