@@ -1,4 +1,5 @@
-# Each stage lists the params it reads and the source it runs. PYTHONPATH makes a queued experiment run its own code.
+# Each stage lists the params it reads and the source that shapes its output.
+# PYTHONPATH makes a queued experiment run its own code.
 stages:
   check:
     cmd: PYTHONPATH=src python stages/check.py

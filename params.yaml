@@ -130,7 +130,7 @@ datasets:
     sizes:
       first_test: "2015-04-01"
       fold_days: 84
-      folds: 3
+      folds: null
       validation_days: 60
       min_history: 60
       seeds: 3
@@ -170,7 +170,7 @@ datasets:
     sizes:
       first_test: "2024-01-02"
       fold_days: 84
-      folds: 3
+      folds: null
       validation_days: 60
       min_history: 60
       seeds: 3
@@ -210,7 +210,7 @@ datasets:
     sizes:
       first_test: "2024-01-02"
       fold_days: 84
-      folds: 3
+      folds: null
       validation_days: 60
       min_history: 60
       seeds: 3

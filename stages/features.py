@@ -24,6 +24,7 @@ def features(variant: str) -> None:
 
     table = feature_table(prices, text, calendar_for(prices, params.data.exchange), params.target, params.excess)
     study = params.model_dump(include={"decision", "target", "excess"})
+    study["universe"] = sorted(prices["ticker"].unique())  # so that training can name every ticker it leaves out
     if variant != CONTROL:
         study["text"] = tables.read_manifest(paths.sentiment)["text"]
     tables.write_table(table, paths.features(variant), data=params.data.origin, exchange=params.data.exchange, **study)

@@ -14,6 +14,7 @@ from tickertone.params import load_params
         ({"varient": "sentiment"}, "varient: unknown param; did you mean variant"),
         ({"decision": "noon"}, "decision: Input should be 'close' or 'open', not 'noon'"),
         ({"excess": "yes"}, "excess: Input should be a valid boolean"),
+        ({"datasets.demo.tickers": ["NA", True]}, "tickers.1: True must be text. Put it in quotes"),
         ({"models": "ridge"}, "models: Input should be a valid list"),
         ({"models": ["ridge", "ridge"]}, "names a model twice"),
         ({"models": ["lasso"]}, "no model 'lasso'. Choose from ridge"),

@@ -189,6 +189,8 @@ def _describe(problem: Any, where: str, known_keys: list[str]) -> str:
             advice = f"unknown param; did you mean {close[0]}?" if close else "unknown param; remove it"
         case "missing":
             advice = "missing; add it (docs/params.md lists every key)"
+        case "string_type" if isinstance(problem["input"], bool | int | float):
+            advice = f"{problem['input']!r} must be text. Put it in quotes, also after -S, like 'TRUE' or '7203'"
         case "value_error":
             advice = str(problem["ctx"]["error"])
         case _:

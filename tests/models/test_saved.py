@@ -59,7 +59,7 @@ def test_the_final_model_forecasts_from_the_last_day(tiny):
     [
         ({"target": "gap"}, "has target=close_to_close, and the data gap"),
         ({"score.half_life": 9}, "has text=.*half_life"),
-        ({"topics": {"weather": ["storm"]}}, "differ in the inputs .*text_topic_weather"),
+        ({"topics.keywords": {"weather": ["storm"]}}, "differ in the inputs .*text_topic_weather"),
     ],
     ids=str,
 )

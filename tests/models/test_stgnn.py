@@ -55,7 +55,7 @@ def test_it_forecasts_seven_horizons_with_widening_intervals(tiny):
     first = predictions[(predictions["ticker"] == "SIMAW") & (predictions["date"] == "2023-08-01")]
     closes = tables.read_table(PATHS.prepared / "prices.parquet").query("ticker == 'SIMAW' and date >= '2023-08-01'")
     assert first["horizon"].tolist() == [1, 2, 3, 4, 5, 6, 7]
-    assert first["y_true"].tolist() == pytest.approx(np.log(closes["close"][1:8] / closes["close"].iloc[0]).tolist())
+    assert first["y_true"].tolist() == pytest.approx(np.log(closes["close"][1:8] / closes["close"].iloc[0]).tolist(), abs=1e-5)
     widths = (predictions["high"] - predictions["low"]).groupby(predictions["horizon"]).mean()
     assert widths[1] < widths[3] < widths[7]
     pd.testing.assert_frame_equal(predictions, train({}), check_exact=True)

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.stages import run_stage, run_to_features
 from tests.studies import set_params
@@ -12,7 +14,7 @@ from tickertone.errors import InputError
 from tickertone.params import Score
 from tickertone.paths import Paths
 from tickertone.sources.base import MarketData
-from tickertone.text.coverage import covered_days
+from tickertone.text.coverage import covered_days, infer_coverage
 from tickertone.text.daily import daily_sentiment, overnight_sentiment, read_daily, write_daily
 
 CALENDAR = TradingCalendar("XNYS", pd.Timestamp("2024-01-01"), pd.Timestamp("2024-02-01"))
@@ -78,11 +80,57 @@ def test_days_that_were_never_collected_are_not_studied(tiny):
     assert july[["trading_days", "days_collected", "texts"]].drop_duplicates().to_numpy().tolist() == [[20, 0, 0]]
 
 
+def test_one_tickers_feed_may_stop_or_start_late(tiny):
+    def choose(texts):
+        month, ticker = texts["published_at"].dt.month, texts["ticker"]
+        stray = texts.index == texts.index[(ticker == "SIMBA") & texts["text"].str.contains("Breladyne")][0]
+        return ((ticker == "SIMAW") & (month <= 5)) | ((ticker == "SIMBA") & (month >= 9)) | (ticker == "SIMCB") | stray
+
+    keep_texts(choose)
+    run_to_features()
+    general = read_daily(PATHS.sentiment / "general.csv")
+    months = general["date"].dt.month.groupby(general["ticker"]).agg(set)
+    assert months["SIMAW"] == {1, 2, 3, 4, 5, 6}
+    assert months["SIMBA"] == {1, 9, 10, 11, 12}
+    assert months["SIMCB"] == set(range(1, 13))
+
+
+@given(
+    st.lists(st.integers(0, 24 * 28), min_size=1, max_size=12), st.integers(0, 15), st.sampled_from(["close", "open"])
+)
+def test_later_texts_do_not_change_which_days_were_covered(hours, cut_day, decision):
+    cut = CALENDAR.decision_times(decision)["2024-01-03":].iloc[cut_day]
+    moments = pd.Series(utc("2024-01-02")[0] + pd.to_timedelta([0, *hours, 24 * 30], unit="h"))
+
+    def covered(moments):
+        coverage = infer_coverage(moments, pd.DataFrame({"ticker": "A", "published_at": moments}), CALENDAR, 1)
+        days = covered_days(coverage, CALENDAR, decision)
+        return days["date"][days["known_at"] <= cut].tolist()
+
+    assert covered(moments) == covered(moments[(moments < cut) | (moments == moments.max())]), cut
+
+
+def test_a_vendors_score_stays_with_the_company_it_is_tagged_with(tiny):
+    raw = MarketData.load(PATHS.raw)
+    story = pd.DataFrame({"published_at": raw.texts["published_at"][::10]})
+    story["text"] = "Aurwick takes share from Breladyne, part " + story.index.astype(str)
+    texts = pd.concat([story.assign(ticker="SIMAW", score=0.9), story.assign(ticker="SIMBA", score=-0.9)])
+    replace(raw, texts=pd.concat([texts, story.assign(ticker="SIMCB", score=0.5, text="")])).save(
+        PATHS.raw, "simulated"
+    )
+    set_params(Path("params.yaml"), {"datasets.demo.scorer": "vendor"})
+    run_to_features()
+    scores = read_daily(PATHS.sentiment / "general.csv").query("count > 0").groupby("ticker")["score"].agg(set)
+    assert scores.to_dict() == {"SIMAW": {0.9}, "SIMBA": {-0.9}, "SIMCB": {0.5}}
+
+
 def test_a_ticker_without_text_is_left_out_by_name(tiny, capsys):
     keep_texts(lambda texts: texts["ticker"] != "SIMAW")
     run_to_features()
     assert "Left out for having no text: SIMAW" in capsys.readouterr().err
     assert "SIMAW" not in set(tables.read_table(PATHS.features("no_sentiment"))["ticker"])
+    run_stage("train", "ridge", "sentiment")
+    assert tables.read_table(PATHS.predictions("ridge", "sentiment")).attrs["left_out"] == {"SIMAW": [0, 1]}
 
 
 @pytest.mark.parametrize("pattern", ["recipes", "no text has this"])

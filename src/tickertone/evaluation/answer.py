@@ -106,7 +106,11 @@ def _findings(results: Results) -> list[str]:
 
 def _left_out(results: Results) -> list[str]:
     tickers = {ticker for model in results.scores.values() for arm in model.values() for ticker in arm["left_out"]}
-    return [f"Left out of some folds for too little history: {_join(sorted(tickers))}."] if tickers else []
+    return (
+        [f"Left out of some or all folds, for too few days with prices and text: {_join(sorted(tickers))}."]
+        if tickers
+        else []
+    )
 
 
 def _they(models: Sequence[str], singular: str, plural: str) -> str:

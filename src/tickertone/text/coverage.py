@@ -7,28 +7,41 @@ from tickertone import tables
 from tickertone.calendar import TradingCalendar
 from tickertone.params import Decision
 
+_USUAL_GAPS = 10  # a ticker that is silent for this many of its usual gaps is no longer being collected
+
 
 def infer_coverage(
     published_at: pd.Series, linked: pd.DataFrame, calendar: TradingCalendar, max_silence: int
 ) -> pd.DataFrame:
     """Coverage for a source that states none, judged from the past alone.
 
-    A ticker is covered from the trading day of its first text, except once the whole feed has been silent for more
-    than `max_silence` trading days, and until the trading day of the feed's last text.
+    Each text vouches for its own trading day and some after it: `max_silence` of them for the feed as a whole, and more
+    for a ticker whose texts have been rare. A ticker is covered where both hold, up to the feed's last text.
     """
-    active = np.unique(calendar.days.get_indexer(calendar.trading_day(published_at)))
-    breaks = np.flatnonzero(np.diff(active) > max_silence + 1)
-    closes = calendar.closes.array
-    spans = pd.DataFrame(
-        {
-            "start": closes[active[np.r_[0, breaks + 1]] - 1],
-            "end": closes[np.r_[active[breaks] + max_silence, active[-1]]],
-        }
+
+    def day_numbers(instants: pd.Series) -> np.ndarray:
+        return np.unique(calendar.days.get_indexer(calendar.trading_day(instants)))
+
+    def vouched_for(active: np.ndarray, reach: np.ndarray | int) -> np.ndarray:
+        until = np.full(len(calendar.days), -1.0)
+        until[active] = active + reach
+        return np.maximum.accumulate(until) >= np.arange(len(until))
+
+    feed_days = day_numbers(published_at)
+    feed = vouched_for(feed_days, max_silence) & (np.arange(len(calendar.days)) <= feed_days[-1])
+    spans = []
+    for ticker, instants in linked.groupby("ticker")["published_at"]:
+        active = day_numbers(instants)
+        usual_gap = (active - active[0]) / np.arange(len(active)).clip(min=1)
+        covered = feed & vouched_for(active, np.maximum(max_silence, _USUAL_GAPS * usual_gap))
+        first, after = np.flatnonzero(np.diff(covered, prepend=False, append=False)).reshape(-1, 2).T
+        # A span runs on to the next open, so that a forecast made before it does not hang on that day's text.
+        edges = {"start": calendar.closes.array[first - 1], "end": calendar.opens.array[after]}
+        spans.append(pd.DataFrame({"ticker": ticker, **edges}))
+    table = pd.concat(spans)
+    return tables.conform(
+        table.assign(end=table["end"].clip(upper=calendar.closes.iloc[feed_days[-1]])), tables.COVERAGE
     )
-    first_day = calendar.trading_day(linked.groupby("ticker")["published_at"].min())
-    joined = first_day.map(calendar.closes.shift(1)).rename("joined").reset_index().merge(spans, how="cross")
-    joined["start"] = joined[["start", "joined"]].max(axis=1)
-    return tables.conform(joined[joined["start"] < joined["end"]], tables.COVERAGE)
 
 
 def covered_days(coverage: pd.DataFrame, calendar: TradingCalendar, decision: Decision) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from tickertone.params import Dataset, Prepare
 from tickertone.sources.base import MarketData
 from tickertone.text.coverage import infer_coverage
 from tickertone.text.linking import Linker
+from tickertone.text.scorers import VENDOR
 from tickertone.text.selection import select_texts
 
 _MOST_BARS_ON_CLOSED_DAYS = 0.01  # share; more means the wrong exchange
@@ -39,7 +40,10 @@ def prepare(raw: MarketData, dataset: Dataset, settings: Prepare) -> MarketData:
     end = calendar.closes[calendar.days > prices["date"].max()].iloc[0]
     in_period = raw.texts[raw.texts["published_at"].between(start, end, inclusive="left")]
     names = {ticker: [*raw.names.get(ticker, []), *dataset.names.get(ticker, [])] for ticker in tickers}
-    texts, fates = select_texts(in_period, Linker(tickers, names), dataset.trust_tags, settings.duplicate_days)
+    trust_tags = (
+        dataset.trust_tags or dataset.scorer == VENDOR
+    )  # a vendor's score is about the company it is tagged with
+    texts, fates = select_texts(in_period, Linker(tickers, names), trust_tags, settings.duplicate_days)
     fates = {"read": len(raw.texts), **fates, "outside the period": len(raw.texts) - len(in_period)}
     if texts.empty:
         raise InputError(

@@ -40,7 +40,9 @@ def select_texts(
 
 def drop_copies(texts: pd.DataFrame, window: pd.Timedelta) -> pd.DataFrame:
     """Drop a row if its ticker had the same `key` within `window` before it. Later copies never change earlier rows."""
-    texts = texts.sort_values(["published_at", "ticker", "text", "score"], kind="stable")
+    # Among copies at one instant the mildest score stays: any rule by sign would bias the tone.
+    order = ["published_at", "ticker", "text", "size", "score"]
+    texts = texts.assign(size=texts["score"].abs()).sort_values(order, kind="stable").drop(columns="size")
     since_last_copy = texts.groupby(["ticker", "key"])["published_at"].diff()
     bare_score = texts["key"].to_numpy() == ""  # a vendor's score without its text
     return texts[~(since_last_copy <= window).to_numpy() | bare_score]

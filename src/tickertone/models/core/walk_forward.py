@@ -28,11 +28,11 @@ def train_model(model: Model, paths: Paths, name: str, variant: str) -> None:
     table = tables.read_table(fits.table_path(model, paths, variant))
     study = {key: value for key, value in table.attrs.items() if key != "format"}
     table.attrs = {}  # pandas would copy them at every step
-    trainer = _Trainer(model, table, paths.model(name, variant), paths.graphs(variant))
+    trainer = _Trainer(model, table, paths.model(name, variant), paths.graphs(variant), study["universe"])
     predictions = trainer.walk_forward(study_folds(table, study["exchange"], model.sizes))
 
     for ticker, folds in trainer.left_out.items():
-        say(f"Left out {ticker} in fold {', '.join(map(str, folds))}: too little history (sizes.min_history).")
+        say(f"Left out {ticker} in fold {', '.join(map(str, folds))}: too few days with prices and text.")
     explanations = {kind: pd.DataFrame(figures).mean().to_dict() for kind, figures in trainer.explanations.items()}
     notes = {"left_out": trainer.left_out, "explanations": explanations}
     tables.write_table(predictions, paths.predictions(name, variant), **study, **notes)
@@ -53,6 +53,7 @@ class _Trainer:
     table: pd.DataFrame
     folder: Path
     graphs: Path
+    universe: list[str]
     tickers: dict[str, list[str]] = field(default_factory=dict)  # by fold
     left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # the folds each ticker missed
     explanations: dict[str, list[dict[str, float]]] = field(default_factory=lambda: defaultdict(list))
@@ -64,7 +65,7 @@ class _Trainer:
         for number, (name, fold) in enumerate(folds.items()):
             train, validation, test = self._eligible_parts(fold, samples)
             if name != FINAL:
-                for ticker in sorted(set(self.table["ticker"]) - set(train["ticker"])):
+                for ticker in sorted(set(self.universe) - set(test["ticker"])):
                     self.left_out[ticker].append(number)
             if validation.empty or (test.empty if name != FINAL else not tested):
                 continue

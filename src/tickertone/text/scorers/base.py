@@ -1,6 +1,7 @@
 """What every scorer provides."""
 
 import hashlib
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -16,6 +17,10 @@ _NEGATIVE = {"negative", "neg", "bearish", "very negative"}
 class Scorer(ABC):
     labels: Sequence[str]
     key: str  # changes with anything that can change a score
+
+    def _key(self, files: Iterable[Path], *settings: object) -> str:
+        """Of the model's files, the settings, and the code that turns them into scores."""
+        return fingerprint(files, settings, fingerprint([Path(__file__), Path(inspect.getfile(type(self)))]))
 
     @abstractmethod
     def probability_batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:

@@ -15,7 +15,7 @@ from sklearn.svm import LinearSVC
 
 from tickertone.params import Params, Score
 from tickertone.sources.labelled import LABELS
-from tickertone.text.scorers.base import Scorer, fingerprint
+from tickertone.text.scorers.base import Scorer
 
 _FILE = "svm.safetensors"
 _PENALTIES = (0.1, 0.3, 1.0, 3.0)
@@ -58,7 +58,7 @@ class SvmScorer(Scorer):
 
     def __init__(self, folder: Path, settings: Score) -> None:
         self._arrays = load_file(folder / _FILE)
-        self.key = fingerprint([folder / _FILE])
+        self.key = self._key([folder / _FILE])
 
     def probability_batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for start in range(0, len(texts), _BATCH):

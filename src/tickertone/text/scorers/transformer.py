@@ -12,7 +12,7 @@ import torch
 
 from tickertone.errors import InputError
 from tickertone.params import Score
-from tickertone.text.scorers.base import Scorer, fingerprint
+from tickertone.text.scorers.base import Scorer
 from tickertone.text.scorers.hub import model_files, model_labels
 
 _TEXTS_IN_MEMORY = 50_000
@@ -76,7 +76,7 @@ class TransformerScorer(Scorer):
         self._dtype = torch.bfloat16 if settings.precision == "auto" and has_bf16(self._device) else torch.float32
         self.labels = model_labels(folder)
         back_end = (torch.__version__.partition("+")[0], version("transformers"), self._device, str(self._dtype))
-        self.key = fingerprint(model_files(folder), self._max_tokens, back_end)
+        self.key = self._key(model_files(folder), self._max_tokens, back_end)
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
