@@ -10,6 +10,8 @@ import pandas as pd
 from tickertone.features.indicators import LEVELS, STATIONARY
 
 _CLIP = 5.0  # standard deviations
+# An input that barely moved in training, such as an earnings yield, would otherwise be blown up once it drifts.
+_LEAST_SPREAD = 0.25
 
 
 class Form(ABC):
@@ -52,7 +54,7 @@ class Returns(Form):
 
     @classmethod
     def fit(cls, training_rows: pd.DataFrame, columns: Sequence[str]) -> Self:
-        centre, spread = training_rows[list(columns)].mean(), training_rows[list(columns)].std()
+        centre, spread = training_rows[list(columns)].mean(), training_rows[list(columns)].std().clip(lower=_LEAST_SPREAD)
         if "last_y" in columns:  # already in the target's units
             centre["last_y"], spread["last_y"] = 0.0, 1.0
         tickers = sorted(training_rows["ticker"].unique())
