@@ -125,6 +125,75 @@ def test_a_file_added_again_takes_the_new_options_and_keeps_the_others():
     assert (len(texts), texts["published_at"][0]) == (240, pd.Timestamp("2023-01-02 21:00Z"))
 
 
+STORIES = [f"Zed story {number}" for number in range(len(DAYS))]
+
+
+@pytest.mark.parametrize("columns", [{"title": STORIES}, {}, {"title": None}], ids=["stories", "recurring", "bare"])
+def test_corrected_stamps_are_refused_until_they_replace_the_old_ones(columns):
+    write_news(clock="T15:10:00Z", score=0.5, **columns)
+    add(*FILES, "--scorer", "vendor", "--delay", "1h")
+    write_news(clock="T22:10:00Z", score=0.5, **columns)
+    before = snapshot()
+    assert "changes or lacks 240 of its rows. Pass --replace" in add(*FILES, status=1)
+    assert snapshot() == before
+    assert "1 files replaced" in add(*FILES, "--replace")
+    assert collected().texts["published_at"].dt.hour.tolist() == [23] * 240
+    assert Path("data/inputs/mine/texts/news.csv").read_bytes() == Path("news.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: write_news(title=STORIES, ticker="NVDA"),
+        lambda: write_news(title=STORIES, days=DAYS + pd.Timedelta(weeks=104)),
+        lambda: write_news(title=[story.upper() for story in STORIES]),
+        lambda: write_news(title=STORIES[1:], days=DAYS[1:]),
+        lambda: write_prices(days=DAYS.delete(100)),
+        lambda: write_prices(tickers=["AMD"]),
+    ],
+)
+def test_any_other_correction_is_refused(change):
+    write_news(title=STORIES)
+    add(*FILES)
+    change()
+    assert "--replace" in add(*FILES, status=1)
+
+
+def test_a_longer_export_is_appended_and_its_repeated_scores_count_once():
+    write_prices(days=DAYS[:200])
+    write_news(days=DAYS[:200].repeat(2), title=None, score=0.5)
+    add(*FILES, "--scorer", "vendor")
+    write_prices()
+    write_news(days=DAYS.repeat(2), title=None, score=0.5)
+    assert "400 scores that an earlier file also holds" in add(*FILES)
+    assert len(collected().texts) == 480
+
+
+def test_replacing_spares_the_namesakes_of_other_periods():
+    for days in (DAYS[:100], DAYS[100:]):
+        write_news(days=days)
+        add(*FILES)
+    write_news(days=DAYS[100:], clock="T22:00:00Z")
+    add(*FILES, "--replace")
+    assert collected().texts["published_at"].dt.hour.tolist() == [15] * 100 + [22] * 140
+    assert "fits 2" in add("--remove", "news.csv", status=1)
+    write_news("other.csv", title="Other")
+    assert "--remove FILE" in add("--texts", "other.csv", "--replace", status=1)
+
+
+def test_a_file_can_be_removed_even_after_it_was_deleted(dvc):
+    write_news("more.csv", title="More")
+    write_prices("amd.csv", tickers=["AMD"])
+    add(*FILES, "--texts", "more.csv", "--prices", "amd.csv", "--split", f"AMD:{DAYS[5].date()}:1")
+    Path("data/inputs/mine/texts/more.csv").unlink()
+    with pytest.raises(InputError, match=r"add mine --remove data/inputs/mine/texts/more\.csv"):
+        collected()
+    assert "2 files removed" in add("--remove", "data/inputs/mine/texts/more.csv", "--remove", "amd.csv")
+    assert (len(collected().texts), len(collected().prices)) == (240, 480)
+    assert not Path("data/inputs/mine/prices/amd.csv").exists()
+    assert "needs news or posts" in add("--remove", "news.csv", status=1)
+
+
 def test_a_renamed_ticker_keeps_its_texts():
     write_news(ticker="OLDN")
     assert "Tags without prices: OLDN" in add(*FILES)
@@ -211,7 +280,7 @@ def test_a_failure_of_dvc_is_undone(monkeypatch, appending):
     write_news(title="Zed falls")
     before = snapshot()
     monkeypatch.setattr(storing, "_track", fail)
-    add(*FILES, "--name", "ZED=Zed", status=1)
+    assert "DVC is locked" in add(*FILES, "--name", "ZED=Zed", *["--replace"] * appending, status=1)
     assert snapshot() == before
 
 

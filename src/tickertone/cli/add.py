@@ -34,8 +34,10 @@ _FEWEST_TEST_DAYS = 60
 @click.option("--name", "names", multiple=True, metavar="TICKER=NAME", help="What texts call a company.")
 @click.option("--scorer", metavar="NAME", help="finetuned (the default), svm, vendor, a hub id or a folder.")
 @click.option("--trust-tags/--no-trust-tags", default=None, help="Link texts by their ticker tags alone.")
+@click.option("--replace", is_flag=True, help="Swap the dataset's files of the same names for these.")
+@click.option("--remove", multiple=True, metavar="FILE", type=click.Path(path_type=Path), help="Take a file out.")
 @with_options(*ANY_FILE, *PRICE_FILE, *TEXT_FILE)
-def add(name: str, names: tuple[str, ...], scorer: str | None, trust_tags: bool | None, **options: Any) -> None:
+def add(name: str, names: tuple[str, ...], **options: Any) -> None:
     """Copy your own files into the DVC-tracked dataset NAME. Run it again to append.
 
     Options that take a path or a pair may be repeated. Reading options hold for all files of one call.
@@ -49,7 +51,8 @@ def add(name: str, names: tuple[str, ...], scorer: str | None, trust_tags: bool 
         *(file for path in options["texts"] for file in find_files("texts", path, reading)),
         *(file for path in options["earnings"] for file in find_files("earnings", path, reading)),
     ]
-    addition = Addition(files, parse_market(options), _parse_names(names), options["exchange"], scorer, trust_tags)
+    settings = {key: options[key] for key in ("exchange", "scorer", "trust_tags", "replace", "remove")}
+    addition = Addition(files, parse_market(options), _parse_names(names), **settings)
     _report(name, add_dataset(name, addition))
 
 
@@ -71,7 +74,7 @@ def _report(name: str, added: Added) -> None:
     for what, dates in spans.items():
         if len(dates):
             lines.append(f"{len(dates):>9,} {what}, {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}")
-    notes = data.notes | {"files that the dataset already held": added.repeated_files}
+    notes = data.notes | added.files
     lines += [f"{count:>9,} {reason}" for reason, count in notes.items() if count]
 
     tags = set(data.texts["ticker"].dropna().unique())

@@ -9,7 +9,7 @@ from tickertone.errors import InputError
 OHLC = ["open", "high", "low", "close"]
 VALUES = [*OHLC, "adj_close", "volume"]
 _KEY = ["ticker", "date"]
-_SAME = 1e-5  # two downloads of one bar differ by less than this share
+SAME = 1e-5  # two downloads of one bar differ by less than this share
 _ROUNDING = 0.005  # an open or close may lie this share outside the day's range
 _SMALLEST_SPLIT = np.log(1.15)  # smaller steps in adj_close / close are dividends
 _PANIC = 4  # a real crash trades at least this many times the volume that a split would explain
@@ -37,6 +37,7 @@ def check_bars(prices: pd.DataFrame, where: str, adjusted: bool = False) -> tupl
     counts["highs or lows widened by a rounding error"] = _widen_ranges(bars)
     _fill_adj_close(bars)
     counts["splits put on one basis"] = _rebase_splits(bars)
+    counts["earlier downloads put on a later dividend basis"] = _rebase_dividends(bars)
     if not adjusted:
         counts["split-sized moves taken as real for their volume"] = _refuse_hidden_splits(bars, where)
     return tables.conform(bars, tables.PRICES), {reason: count for reason, count in counts.items() if count}
@@ -57,7 +58,7 @@ def _refuse_impossible(bars: pd.DataFrame, where: str) -> None:
         "a value is infinite": np.isinf(bars[VALUES]).any(axis=1),
         "a price is zero or negative": bars[[*OHLC, "adj_close"]].le(0).any(axis=1),
         "the volume is negative": bars["volume"] < 0,
-        "the high is below the low": bars["high"] < bars["low"] * (1 - _SAME),
+        "the high is below the low": bars["high"] < bars["low"] * (1 - SAME),
         "the high is below the open or close": bars["high"] < ends.max(axis=1) * (1 - _ROUNDING),
         "the low is above the open or close": bars["low"] > ends.min(axis=1) * (1 + _ROUNDING),
     }
@@ -75,7 +76,7 @@ def _collapse_repeats(bars: pd.DataFrame, where: str) -> pd.DataFrame:
     if not bars.duplicated(_KEY).any():
         return bars
     days = bars.groupby(_KEY)
-    differs = ((bars[VALUES] / days[VALUES].transform("first") - 1).abs() > _SAME).any(axis=1)
+    differs = ((bars[VALUES] / days[VALUES].transform("first") - 1).abs() > SAME).any(axis=1)
     if differs.any():
         clashes = bars[differs].drop_duplicates(_KEY)
         lines = [f"Repeated bars disagree on {len(clashes):,} day(s):"]
@@ -124,14 +125,26 @@ def _rebase_splits(bars: pd.DataFrame) -> int:
     if not (in_close | revealed).any():
         return 0
 
-    def later_splits(ratios: pd.Series) -> pd.Series:
-        return ratios[::-1].groupby(bars["ticker"]).cumprod()[::-1] / ratios
-
-    factor = later_splits(bars["split"].where(in_close, _nearest_ratio(np.exp(step)).where(revealed, 1)))
+    factor = _product_after(bars, bars["split"].where(in_close, _nearest_ratio(np.exp(step)).where(revealed, 1)))
     bars[OHLC] = bars[OHLC].div(factor, axis=0)
     bars["volume"] *= factor
-    bars["adj_close"] /= later_splits(bars["split"].where(in_adj_close, 1))
+    bars["adj_close"] /= _product_after(bars, bars["split"].where(in_adj_close, 1))
     return int((in_close | revealed).sum())
+
+
+def _rebase_dividends(bars: pd.DataFrame) -> int:
+    """Dividends only raise adj_close / close over time. Where it falls, a later download begins: join its basis."""
+    fall = _fall(bars, "adj_close") - _fall(bars, "close")
+    new_file = bars["file"].notna() & (bars["file"] != bars["file"].shift())
+    noise = (_ROUNDING + 0.01 / bars["close"] + 0.01 / bars["adj_close"]).mask(new_file, 10 * SAME)  # prices in cents
+    seams = fall > noise
+    bars["adj_close"] /= _product_after(bars, np.exp(fall).where(seams, 1))
+    return int(seams.sum())
+
+
+def _product_after(bars: pd.DataFrame, ratios: pd.Series) -> pd.Series:
+    """For each bar, the product of the ratios on its ticker's later days."""
+    return ratios[::-1].groupby(bars["ticker"]).cumprod()[::-1] / ratios
 
 
 def _nearest_ratio(ratio: pd.Series) -> pd.Series:

@@ -201,6 +201,20 @@ def test_a_later_download_puts_the_earlier_one_on_its_basis(prices, tmp_path):
     assert prices(tmp_path, "--keep-last")[["close", "adj_close", "volume"]].to_numpy().tolist() == [[10, 10, 10]] * 7
 
 
+@pytest.mark.parametrize(("later", "earlier"), [(92, 92), (99.9, 99.9), (80, 80), (101, 100)])
+def test_downloads_that_do_not_overlap_meet_without_a_false_fall(prices, tmp_path, later, earlier):
+    days = pd.bdate_range("2024-01-08", periods=4)
+    pd.DataFrame({"date": days[:2], "close": 100, "adj_close": 100}).to_csv(tmp_path / "ACME_1.csv")
+    pd.DataFrame({"date": days[2:], "close": 100, "adj_close": later}).to_csv(tmp_path / "ACME_2.csv")
+    assert prices(tmp_path)["adj_close"].tolist() == pytest.approx([earlier] * 2 + [later] * 2)
+    assert ("1 earlier downloads put on a later dividend basis" in prices.notes) == (later < 100)
+
+
+def test_downloads_pasted_into_one_file_are_joined_too_but_rounding_is_left(prices):
+    table = prices("date,close,adj_close\n2024-01-08,1,1\n2024-01-09,1,0.92\n2024-01-10,1,0.91\n")
+    assert table["adj_close"].tolist() == pytest.approx([0.92, 0.92, 0.91])
+
+
 @pytest.mark.parametrize(
     ("name", "date", "close"),
     [

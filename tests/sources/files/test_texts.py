@@ -121,6 +121,10 @@ def test_unknown_headers_show_the_option(texts):
         ('text\nUp, and away\n"Down, ""again"""\n', None, ["Up, and away", 'Down, "again"']),
         ("title;note\nUp;mine\n", "Note", ["mine"]),
         ("label,words\n1,one; two\n0,three\n", "words", ["one; two", "three"]),
+        ('text\n""\nshares rise\n', None, ["", "shares rise"]),
+        ('text\n"a\n\nb"\n\nc\n""\n\n', None, ["a\n\nb", "", "c", ""]),
+        ('id,text\n1,"a\nb"\n\n,\n2,c\n', None, ["a\nb", "", "c"]),
+        ('["a", ""]', None, ["a", ""]),
         ('["a", "b"]', None, ["a", "b"]),
     ],
 )

@@ -13,9 +13,10 @@ from tests.sources.live.server import Answer
 from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.sources.base import MarketData
+from tickertone.sources.publication import past_midnight
 from tickertone.sources.rapidapi import news
 from tickertone.sources.rapidapi.spans import Span, union
-from tickertone.sources.rapidapi.stamps import google_instant, past_midnight
+from tickertone.sources.rapidapi.stamps import google_instant
 
 ALPHA, GOOGLE = "seeking-alpha-finance", "google-news22"
 SEARCH, LATEST = "real-time-news-data", "real-time-finance-data"
@@ -129,12 +130,12 @@ def test_an_unexpected_reply_is_kept_but_is_not_no_news(rapidapi, body):
 @pytest.mark.parametrize(
     ("stamp", "known"),
     [
-        ("2024-07-10T07:00:00.000Z", "2024-07-11 07:00"),
-        ("2024-01-10T08:00:00+00:00", "2024-01-11 08:00"),
-        ("2024-01-10T00:00:00-08:00", "2024-01-11 08:00"),
-        ("2024-03-10T08:00:00Z", "2024-03-11 07:00"),  # a day of 23 hours
-        ("2024-11-03T07:00:00Z", "2024-11-04 08:00"),  # a day of 25 hours
-        ("2024-07-10", "2024-07-11 07:00"),
+        ("2024-07-10T07:00:00.000Z", "2024-07-11 06:59:59"),
+        ("2024-01-10T08:00:00+00:00", "2024-01-11 07:59:59"),
+        ("2024-01-10T00:00:00-08:00", "2024-01-11 07:59:59"),
+        ("2024-03-10T08:00:00Z", "2024-03-11 06:59:59"),  # a day of 23 hours
+        ("2024-11-03T07:00:00Z", "2024-11-04 07:59:59"),  # a day of 25 hours
+        ("2024-07-10", "2024-07-11 06:59:59"),
         ("2024-07-10T07:00:01Z", "2024-07-10 07:00:01"),
     ],
 )
@@ -148,7 +149,8 @@ def test_midnight_pacific_counts_from_the_end_of_that_day(stamp, known):
         ("2024-07-10 00:00", "America/New_York", "2024-07-11 03:59:59"),
         ("2024-07-10 04:00", "America/New_York", "2024-07-11 03:59:59"),
         ("2024-07-10 00:00", "Asia/Tokyo", "2024-07-10 23:59:59"),
-        ("2024-07-10 15:00", "Asia/Tokyo", "2024-07-11 14:59:59"),
+        ("2024-07-10 15:00", "Asia/Tokyo", "2024-07-11 23:59:59"),
+        ("2024-03-05 05:00", "Europe/Berlin", "2024-03-06 04:59:59"),
         ("2024-07-10 15:00", "America/New_York", "2024-07-10 15:00"),
     ],
 )
@@ -160,7 +162,10 @@ def test_only_google_stamps_are_pacific_dates_in_disguise(rapidapi, set_clock):
     set_clock("2024-06-29 12:00")
     rapidapi.add(stories("Early", ["2024-06-27 07:00"]))
     known = {name: fetch(name, "Early").texts["published_at"].item() for name in (ALPHA, GOOGLE, SEARCH, LATEST)}
-    assert known == {ALPHA: utc("2024-06-27 07:00"), **dict.fromkeys([GOOGLE, SEARCH, LATEST], utc("2024-06-28 07:00"))}
+    assert known == {
+        ALPHA: utc("2024-06-27 07:00"),
+        **dict.fromkeys([GOOGLE, SEARCH, LATEST], utc("2024-06-28 06:59:59")),
+    }
 
 
 def test_a_story_keeps_its_earliest_stamp_and_the_words_that_came_with_it(rapidapi):

@@ -6,9 +6,10 @@ from tickertone.sources.files.inputs import Inputs
 
 class Files(Source):
     def check(self) -> None:
-        Inputs.load(self.paths.inputs)
+        Inputs.load(self.paths.inputs).check_present(self.paths.inputs)
 
     def collect(self) -> None:
+        self.check()
         data = Inputs.load(self.paths.inputs).read(self.dataset.exchange, vendor=self.dataset.scorer == "vendor")
         data.save(self.paths.raw, self.dataset.origin)
 

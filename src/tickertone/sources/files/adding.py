@@ -17,9 +17,12 @@ from tickertone.sources.base import MarketData
 from tickertone.sources.companies import KNOWN_NAMES
 from tickertone.sources.files.block import covered_days, new_block, with_block
 from tickertone.sources.files.fetching import fetch_prices_for
-from tickertone.sources.files.inputs import InputFile, Inputs
+from tickertone.sources.files.inputs import InputFile, Inputs, exchange_zone
 from tickertone.sources.files.options import Market
+from tickertone.sources.files.prices import read_bars
 from tickertone.sources.files.storing import fingerprint, store, stored_inputs
+from tickertone.sources.files.tickers import renamed
+from tickertone.sources.files.versions import superseded
 
 PARAMS = Path("params.yaml")
 
@@ -34,6 +37,8 @@ class Addition:
     exchange: str | None = None
     scorer: str | None = None
     trust_tags: bool | None = None
+    replace: bool = False
+    remove: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Added:
     data: MarketData
     dataset: Dataset
     test_days: int
-    repeated_files: int
+    files: dict[str, int]  # how many were not simply appended, by reason
 
 
 def add_dataset(name: str, addition: Addition) -> Added:
@@ -53,9 +58,18 @@ def add_dataset(name: str, addition: Addition) -> Added:
     check_exchange(exchange)
     _check_scorer(scorer)
     folder = Paths(name).inputs
-    before = stored_inputs(folder)
-    inputs = _joined(before, addition)
-    repeated = len(before.files) + len(addition.files) - len(inputs.files)
+    before, zone = stored_inputs(folder, without=addition.remove), exchange_zone(exchange)
+    added = [file.model_copy(update={"sha256": fingerprint(file.path)}) for file in addition.files]
+    swaps = superseded(before.files, added, addition.replace, zone, scorer == "vendor")
+    files = _joined(before.files, added, swaps)
+    if addition.remove or swaps:
+        before = Inputs(market=_without_lost_splits(before.market, files, zone), files=before.files)
+    inputs = Inputs(market=_merged(before.market, addition.market), files=files)
+    fates = {
+        "files that the dataset already held": len(before.files) - len(swaps) + len(added) - len(files),
+        "files replaced": len(swaps),
+        "files removed": len(addition.remove),
+    }
     if not inputs.of_kind("texts"):
         raise InputError(f"Dataset {name} needs news or posts. Pass --texts with a file or a folder.")
 
@@ -77,7 +91,7 @@ def add_dataset(name: str, addition: Addition) -> Added:
             changes["revision"] = None
         store(inputs, folder, PARAMS, with_block(PARAMS.read_text(encoding="utf-8"), name, new_block(days), changes))
     dataset = load_params(PARAMS).datasets[name]
-    return Added(data, dataset, int((days >= pd.Timestamp(dataset.sizes.first_test)).sum()), repeated)
+    return Added(data, dataset, int((days >= pd.Timestamp(dataset.sizes.first_test)).sum()), fates)
 
 
 def _existing_block(name: str, params: Params) -> Dataset | None:
@@ -105,21 +119,37 @@ def _check_scorer(scorer: str) -> None:
         )
 
 
-def _joined(before: Inputs, addition: Addition) -> Inputs:
-    """A file that is added again keeps its place, and takes the options that are given anew."""
-    files = {(file.kind, file.sha256, file.reading.sheet, file.reading.named_for): file for file in before.files}
-    for file in addition.files:
-        file = file.model_copy(update={"sha256": fingerprint(file.path)})
-        key = (file.kind, file.sha256, file.reading.sheet, file.reading.named_for)
-        if key in files:
-            reading = files[key].reading.model_copy(update=file.reading.model_dump(exclude_unset=True))
-            file = files[key].model_copy(update={"reading": reading})
-        files[key] = file
-    splits = {(split.ticker, split.date): split for split in (*before.market.splits, *addition.market.splits)}
-    aliases = before.market.aliases | addition.market.aliases
+def _joined(held: list[InputFile], added: list[InputFile], swaps: dict[Path, InputFile]) -> list[InputFile]:
+    """A file that is added again or replaces another keeps its place, and its options unless they are given anew."""
+    files = {}
+    for old in held:
+        file = swaps.get(old.path, old)
+        files[file.identity] = file.model_copy(update={"reading": old.reading})
+    for file in added:
+        if same := files.get(file.identity):
+            files[file.identity] = same.model_copy(update={"reading": same.reading_with(file)})
+        else:
+            files[file.identity] = file
+    return list(files.values())
+
+
+def _merged(before: Market, added: Market) -> Market:
+    splits = {(split.ticker, split.date): split for split in (*before.splits, *added.splits)}
+    aliases = before.aliases | added.aliases
     for _ in aliases:  # a ticker that was renamed twice
         aliases = {old: aliases.get(new, new) for old, new in aliases.items()}
-    return Inputs(market=Market(aliases=aliases, splits=list(splits.values())), files=list(files.values()))
+    return Market(aliases=aliases, splits=list(splits.values()))
+
+
+def _without_lost_splits(market: Market, files: list[InputFile], zone: str) -> Market:
+    """A stored --split goes with the bar that it names."""
+    bars: set[tuple[str, pd.Timestamp]] = set()
+    for file in files:
+        if market.splits and file.kind == "prices":
+            table = read_bars(file.path, file.reading, zone, Counter())
+            bars.update(zip(renamed(table["ticker"], market.aliases), table["date"], strict=True))
+    splits = [it for it in market.splits if (market.aliases.get(it.ticker, it.ticker), pd.Timestamp(it.date)) in bars]
+    return Market(aliases=market.aliases, splits=splits)
 
 
 def _names(data: MarketData, existing: Dataset | None, addition: Addition) -> dict[str, list[str]]:

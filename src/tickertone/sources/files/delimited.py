@@ -48,6 +48,14 @@ def read_grid(text: str, path: Path) -> tuple[pd.DataFrame, int, str]:
     return grid.iloc[:, :named], header, separator
 
 
+def are_rows(grid: pd.DataFrame, text: str) -> pd.Series:
+    """False for the grid's empty lines. In a file of one column they are empty cells, except at its end."""
+    heights = 1 + sum(cells.str.count("\n") for _, cells in grid.items())
+    lines = pd.Series(text.split("\n")).reindex(pd.Series(heights).cumsum() - heights, fill_value="")
+    written = lines.str.strip(" ").ne("").set_axis(grid.index)
+    return written[::-1].cummax()[::-1] if grid.shape[1] == 1 else written
+
+
 def _choose_separator(top: str) -> tuple[str, list[list[str]]]:
     """The separator that yields the most known column names or, failing that, the most rows as wide as the header."""
     parsed = {

@@ -33,6 +33,15 @@ class InputFile(Stored):
     sha256: str = ""
     fetched: bool = False  # from Yahoo, by `add`
 
+    @property
+    def identity(self) -> tuple[str | None, ...]:
+        """Equal for two files that give the same table."""
+        return self.kind, self.sha256, self.reading.sheet, self.reading.named_for
+
+    def reading_with(self, newer: Self) -> Reading:
+        """This file's options, except those that are given anew."""
+        return self.reading.model_copy(update=newer.reading.model_dump(exclude_unset=True))
+
 
 class Inputs(Stored):
     """The contents of `manifest.json`, where paths are relative to its folder."""
@@ -60,6 +69,22 @@ class Inputs(Stored):
             for file in self.files
         ]
         tables.write_manifest({"market": self.market.model_dump(mode="json"), "files": files}, folder)
+
+    def check_present(self, folder: Path) -> None:
+        if lost := [file.path for file in self.files if not file.path.exists()]:
+            raise InputError(
+                f"{lost[0]} is missing. Restore it with `dvc pull {folder}.dvc`, "
+                f"or take it out with `tickertone add {folder.name} --remove {lost[0]}`."
+            )
+
+    def find(self, name: Path) -> InputFile:
+        """The file whose path ends in `name`, else the one with its file name."""
+        ending = [file for file in self.files if file.path.absolute().parts[-len(name.parts) :] == name.parts]
+        found = ending or [file for file in self.files if file.path.name == name.name]
+        if len(found) != 1:
+            listed = ", ".join(str(file.path) for file in (found or self.files)[:20]) or "none"
+            raise InputError(f"--remove {name} must name one file of the dataset, and fits {len(found)}. See {listed}.")
+        return found[0]
 
     def of_kind(self, kind: Kind) -> list[InputFile]:
         return [file for file in self.files if file.kind == kind]

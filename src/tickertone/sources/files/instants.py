@@ -3,16 +3,13 @@
 import re
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 
 from tickertone.sources.files.options import Reading
 from tickertone.sources.files.sheets import Sheet
-from tickertone.sources.files.stamps import find_zone, read_stamps, to_utc, to_wall
+from tickertone.sources.files.stamps import find_zone, read_stamps, to_utc
+from tickertone.sources.publication import PACIFIC_MIDNIGHTS, past_midnight, past_pacific_midnight
 
-_LAST_SECOND = pd.Timedelta(hours=23, minutes=59, seconds=59)
-_PACIFIC = "America/Los_Angeles"
-_PACIFIC_MIDNIGHTS = pd.to_timedelta([7, 8], unit="h")
 _MASS = 0.1  # real stamps fall on those two seconds about once in a hundred
 
 
@@ -25,18 +22,20 @@ def read_instants(
     zones = _zones(sheet, cells, stamps, reading.timezone, exchange_zone)
     utc = to_utc(wall, zones)
 
-    # Each clock on which a stamp reads midnight gives it a day, and that day may end in any of three zones.
-    clocks = [(wall, exchange_zone), (utc, "UTC"), (to_wall(utc, exchange_zone), exchange_zone)]
-    midnights = [(clock[clock == clock.dt.normalize()], zone) for clock, zone in clocks]
+    # Zones differ by whole quarters of an hour, so no other stamp is a midnight on any clock.
+    rounded = pd.DataFrame({"wall": wall, "zone": zones})[wall == wall.dt.floor("15min")]
+    distinct = rounded.drop_duplicates()
+    written = [clock.to_pydatetime().replace(tzinfo=find_zone(zone)) for clock, zone in distinct.to_numpy()]
+    ends = [past_midnight(stamp, exchange_zone) for stamp in written]
     timed = wall.notna() & (wall != wall.dt.normalize())
-    pacific = (utc - utc.dt.normalize()).isin(_PACIFIC_MIDNIGHTS) & timed
+    pacific = utc[rounded.index].dt.time.isin(PACIFIC_MIDNIGHTS) & timed[rounded.index]
     if pacific.sum() >= max(2, _MASS * timed.sum()):  # how Google News writes a bare date
-        midnights.append((utc[pacific].dt.normalize(), _PACIFIC))
+        marked = zip(ends, written, pacific[distinct.index], strict=True)
+        ends = [max(end, past_pacific_midnight(stamp)) if dated else end for end, stamp, dated in marked]
 
     known = utc.copy()
-    for days, zone in midnights:
-        for ending_in in (zones[days.index], exchange_zone, zone) if len(days) else ():
-            known[days.index] = np.maximum(known[days.index], to_utc(days + _LAST_SECOND, ending_in))
+    distinct = distinct.assign(end=pd.to_datetime(ends, utc=True).tz_convert(None).as_unit("us"))
+    known[rounded.index] = rounded.merge(distinct, how="left")["end"].to_numpy()
     counts["dates without a time, counted from the end of the day"] += int((known > utc).sum())
     return known.dt.tz_localize("UTC")
 

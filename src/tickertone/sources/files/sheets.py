@@ -15,7 +15,7 @@ from python_calamine import CalamineError
 
 from tickertone.errors import InputError
 from tickertone.progress import say
-from tickertone.sources.files.delimited import TOP_ROWS, read_grid
+from tickertone.sources.files.delimited import TOP_ROWS, are_rows, read_grid
 from tickertone.sources.files.headers import find_header, header_key, known_headers
 from tickertone.sources.files.records import read_records, to_table
 from tickertone.sources.files.unpacking import unpack
@@ -95,14 +95,14 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> pd.DataFrame:
-    """The file's rows in order, without blank ones. Cells of CSV files stay text."""
-    return open_sheet(path).table
+    """The file's rows in order, empty ones included. Cells of CSV files stay text."""
+    return open_sheet(path, keep_empty=True).table
 
 
-def open_sheet(path: Path, name: str | None = None) -> Sheet:
+def open_sheet(path: Path, name: str | None = None, keep_empty: bool = False) -> Sheet:
     """`name` picks a workbook's sheet. A folder stands for its files of JSON Lines, one a day, as StockNet has them."""
     try:
-        sheet = _open_days(path) if path.is_dir() else _open_file(path, name)
+        sheet = _open_days(path) if path.is_dir() else _open_file(path, name, keep_empty)
     except MemoryError as error:
         raise InputError(f"{path} does not fit in this machine's memory. Split it by year or ticker.") from error
     except (RecursionError, UnicodeError) as error:
@@ -136,12 +136,12 @@ def _decode(content: bytes) -> str:
     return text.removeprefix("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _open_file(path: Path, name: str | None) -> Sheet:
+def _open_file(path: Path, name: str | None, keep_empty: bool) -> Sheet:
     content = unpack(path)
     if content.startswith(b"PAR1"):
         return _open_parquet(content, path)
     if content.startswith(_WORKBOOK):
-        return _open_workbook(content, path, name)
+        return _open_workbook(content, path, name, keep_empty)
     text = _decode(content)
     del content
     if text.startswith("```"):
@@ -153,7 +153,8 @@ def _open_file(path: Path, name: str | None) -> Sheet:
     if re.match(r'\s*((//|#).*\n\s*){0,20}(\{|\[\s*[\[\]{"\d])', text):
         return _from_records(read_records(text, path), path)
     grid, header, separator = read_grid(text, path)
-    return replace(_from_grid(grid, header, path), separator=separator)
+    spared = keep_empty and are_rows(grid, text)
+    return replace(_from_grid(grid, header, path, spared), separator=separator)
 
 
 def _open_days(folder: Path) -> Sheet:
@@ -186,7 +187,7 @@ def _open_parquet(content: bytes, path: Path) -> Sheet:
     return Sheet(path, table, np.arange(1, len(table) + 1), above)
 
 
-def _open_workbook(content: bytes, path: Path, name: str | None) -> Sheet:
+def _open_workbook(content: bytes, path: Path, name: str | None, keep_empty: bool) -> Sheet:
     try:
         grids = pd.read_excel(io.BytesIO(content), None, header=None, dtype=object, na_filter=False, engine="calamine")
     except (CalamineError, ValueError) as error:
@@ -197,7 +198,7 @@ def _open_workbook(content: bytes, path: Path, name: str | None) -> Sheet:
     for title, cells in grids.items():
         grid = pd.DataFrame({place: as_text(column) for place, column in cells.items()})
         if name in (None, title) and any(any(row) for row in grid.head(TOP_ROWS).to_numpy()):
-            sheets[title] = _from_grid(grid, find_header(grid.head(TOP_ROWS).to_numpy().tolist()), path)
+            sheets[title] = _from_grid(grid, find_header(grid.head(TOP_ROWS).to_numpy().tolist()), path, keep_empty)
     tables = [title for title, sheet in sheets.items() if known_headers(sheet.headers) >= 2] or list(sheets)
     if not tables:
         raise _empty(path)
@@ -206,14 +207,15 @@ def _open_workbook(content: bytes, path: Path, name: str | None) -> Sheet:
     return sheets[tables[0]]
 
 
-def _from_grid(grid: pd.DataFrame, header: int, path: Path) -> Sheet:
-    """Name the columns, and drop blank rows, unnamed blank columns and repeats of the header."""
+def _from_grid(grid: pd.DataFrame, header: int, path: Path, spared: pd.Series | bool) -> Sheet:
+    """Name the columns, and drop blank rows that are not `spared`, unnamed blank columns and repeats of the header."""
     names = grid.iloc[header].str.strip()
     body = grid.iloc[header + 1 :]
     blank = pd.DataFrame({place: cells.eq("") | cells.str.isspace() for place, cells in body.items()})
     used = names.ne("") | ~blank.all()
     repeat = body.eq(grid.iloc[header]).all(axis=1) & (used.sum() > 1)
-    body = body.loc[~(blank.all(axis=1) | repeat), used]
+    kept = ~blank.all(axis=1) | pd.Series(spared, index=body.index)
+    body = body.loc[kept & ~repeat, used]
     above = grid.iloc[header - 1][used].str.strip().tolist() if header else []
     table = body.set_axis(names[used].tolist(), axis=1).reset_index(drop=True)
     return Sheet(path, table, body.index.to_numpy() + 1, above)

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -35,16 +36,20 @@ def fingerprint(path: Path) -> str:
     return digest.hexdigest()
 
 
-def stored_inputs(folder: Path) -> Inputs:
-    """What the dataset holds so far. Appending to a folder that lacks tracked files would lose them."""
-    if _pointer(folder).exists():
+def stored_inputs(folder: Path, without: Iterable[Path] = ()) -> Inputs:
+    """What the dataset holds, `without` the named files. Appending to a folder that lacks others would lose them."""
+    held = Inputs.load(folder) if (folder / "manifest.json").exists() else Inputs()
+    removed = {held.find(name).path for name in without}
+    inputs = Inputs(market=held.market, files=[file for file in held.files if file.path not in removed])
+    inputs.check_present(folder)
+    if _pointer(folder).exists() and all(path.is_file() for path in removed):
         try:
             tracked = YAML(typ="safe").load(_pointer(folder))["outs"][0].get("nfiles", 0)
         except (YAMLError, LookupError, TypeError) as error:
             raise InputError(f"{_pointer(folder)} is damaged. Restore it with Git.") from error
         if sum(path.is_file() for path in folder.rglob("*")) < tracked:
             raise InputError(f"{folder} lacks files that DVC tracks. Run `dvc pull {_pointer(folder)}` first.")
-    return Inputs.load(folder) if (folder / "manifest.json").exists() else Inputs()
+    return inputs
 
 
 def store(inputs: Inputs, folder: Path, params: Path, params_text: str) -> None:
@@ -56,9 +61,8 @@ def store(inputs: Inputs, folder: Path, params: Path, params_text: str) -> None:
             _make_folder(folder, undo)
             for path in (folder / "manifest.json", _pointer(folder), folder.parent / ".gitignore"):
                 _remember(path, undo)
-            for path in held - {file.path for file in inputs.files}:  # prices that were fetched again
-                _remember(path, undo)
-                path.unlink()
+            for path in held - {file.path for file in inputs.files}:
+                _delete(path, undo)
             files = [file if file.path in held else _copy(file, folder, undo) for file in inputs.files]
             (folder / "manifest.json").unlink(missing_ok=True)  # it may be a link into DVC's cache
             Inputs(market=inputs.market, files=files).save(folder)
@@ -81,6 +85,15 @@ def _remember(path: Path, undo: ExitStack) -> None:
         undo.callback(_write, path, path.read_bytes())
     else:
         undo.callback(path.unlink, missing_ok=True)
+
+
+def _delete(path: Path, undo: ExitStack) -> None:
+    for part in _parts(path):
+        _remember(part, undo)
+        part.unlink(missing_ok=True)
+    if path.is_dir():
+        undo.callback(path.mkdir, exist_ok=True)
+        shutil.rmtree(path)
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:

@@ -16,6 +16,7 @@ from tickertone.sources.files.options import Market, Reading
 from tickertone.sources.files.sheets import BLANKS, Sheet, as_text, open_sheet
 from tickertone.sources.files.stamps import is_dated
 from tickertone.sources.files.tickers import read_tags, renamed
+from tickertone.sources.publication import join_wording, prose
 
 _WORDING = {name: TEXT_FIELDS[name] for name in ("title", "description", "text", "article")}
 _CLOCK = r"\d\d?:\d\d.*|\d{5,6}|0[.,]\d+|"
@@ -88,14 +89,24 @@ def merge_texts(files: list[pd.DataFrame], market: Market, counts: Counter[str])
     if all(table.empty for table in worded):
         raise InputError("The text files have no rows with both a date and a text. Export them again.")
     counts["text files without a usable row"] += sum(table.empty for table in worded)
-    texts = pd.concat(worded, ignore_index=True)
+    texts = pd.concat([table.assign(file=number) for number, table in enumerate(worded)], ignore_index=True)
     if tag_files := [table for table in files if "text" not in table]:
         tags = pd.concat(tag_files).dropna().drop_duplicates().rename(columns={"ticker": "tag"})
         texts = texts.merge(tags[tags["id"] != ""], on="id", how="left")
         counts["tags whose text is in no file"] += len(tags) - len(texts[["id", "tag"]].dropna().drop_duplicates())
         texts["ticker"] = texts["tag"].fillna(texts["ticker"])
     texts["ticker"] = renamed(texts["ticker"], market.aliases)
-    return tables.conform(texts, tables.TEXTS)
+    repeated = _repeated_scores(texts)
+    counts["scores that an earlier file also holds"] += len(repeated)
+    return tables.conform(texts.drop(repeated), tables.TEXTS)
+
+
+def _repeated_scores(texts: pd.DataFrame) -> pd.Index:
+    """The scored rows that overlapping exports repeat. Equal rows within one file may be different stories."""
+    key = ["published_at", "ticker", "text", "score"]
+    scored = texts.dropna(subset="score")
+    nth = scored.groupby(["file", *key], dropna=False).cumcount()
+    return scored.index[scored[key].assign(nth=nth).duplicated()]
 
 
 def _wording(sheet: Sheet, chosen: Mapping[str, str]) -> pd.Series | None:
@@ -104,21 +115,14 @@ def _wording(sheet: Sheet, chosen: Mapping[str, str]) -> pd.Series | None:
         return None
     if "text" in columns and header_key(columns["text"].name) == header_key(chosen.get("text", "")):
         columns = {name: cells for name, cells in columns.items() if name in chosen}
-    parts = {name: _prose(cells) for name, cells in columns.items()}
+    parts = {name: prose(as_text(cells)) for name, cells in columns.items()}
     nothing = pd.Series("", index=sheet.table.index, dtype="str")
     title, rest = parts.get("title", nothing), parts.get("description", nothing)
     if "text" in parts:
         # Beside a post, a description is more likely its author's than its own.
         rest = rest.mask(rest.eq("") | (title.eq("") & parts["text"].ne("")), parts["text"])
-    rest = rest.mask(rest == title, "")
-    stop = nothing.mask(title.ne("") & rest.ne(""), ". ").mask(title.str.contains("[.!?:…]$") & rest.ne(""), " ")
-    text = title + stop + rest
+    text = join_wording(title, rest)
     return text.mask(text.eq(""), parts.get("article", nothing)).rename("text")
-
-
-def _prose(cells: pd.Series) -> pd.Series:
-    text = as_text(cells)
-    return text.mask(text.isin(["nan", "NaN", "null", "NULL", "None", "N/A", "#N/A"]), "")
 
 
 def _stamp_cells(columns: Mapping[str, pd.Series]) -> pd.Series | None:

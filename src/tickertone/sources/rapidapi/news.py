@@ -13,12 +13,12 @@ from tickertone.errors import InputError
 from tickertone.params import Section
 from tickertone.paths import study_root
 from tickertone.progress import progress_bar, say
+from tickertone.sources.publication import join_wording, past_midnight
 from tickertone.sources.rapidapi import PROVIDERS, open_provider
 from tickertone.sources.rapidapi.feed import Feed, UselessReplyError
 from tickertone.sources.rapidapi.gateway import Gateway
-from tickertone.sources.rapidapi.provider import Article, Request
+from tickertone.sources.rapidapi.provider import Request
 from tickertone.sources.rapidapi.spans import DAY, Span
-from tickertone.sources.rapidapi.stamps import past_midnight
 from tickertone.sources.rapidapi.store import Store
 
 STORE = Path("data", "news-store")
@@ -73,7 +73,7 @@ class News:
         for ticker, query in self._queries.items():
             coverage += [(ticker, *span) for span in feeds[query].coverage()]
             texts += [
-                (past_midnight(article.known_at, exchange_zone), ticker, _text(article), None)
+                (past_midnight(article.known_at, exchange_zone), ticker, article.title, article.description)
                 for article in feeds[query].articles()
             ]
         if not texts:
@@ -88,7 +88,10 @@ class News:
             "unreadable articles": sum(page.unreadable for page in pages),
             "tickers without news": sorted(set(self._queries) - {ticker for _, ticker, *_ in texts}),
         }
-        return _table(texts, tables.TEXTS), _table(coverage, tables.COVERAGE), notes
+        table = pd.DataFrame(texts, columns=["published_at", "ticker", "title", "description"])
+        table = table.assign(text=join_wording(table["title"], table["description"]), score=None)
+        spans = pd.DataFrame(coverage, columns=list(tables.COVERAGE))
+        return tables.conform(table, tables.TEXTS), tables.conform(spans, tables.COVERAGE), notes
 
     def _feeds(self, store: Store) -> dict[str, Feed]:
         return {query: Feed(self._provider, query, store) for query in dict.fromkeys(self._queries.values())}
@@ -138,14 +141,3 @@ class News:
 
 def _now() -> datetime.datetime:
     return datetime.datetime.now(datetime.UTC)
-
-
-def _text(article: Article) -> str:
-    title, description = article.title.strip(), article.description.strip()
-    if description in ("", title):
-        return title
-    return f"{title} {description}" if title[-1] in ".!?:…" else f"{title}. {description}"
-
-
-def _table(rows: list[Any], schema: tables.Schema) -> pd.DataFrame:
-    return tables.conform(pd.DataFrame(rows, columns=list(schema)), schema)
