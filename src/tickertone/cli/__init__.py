@@ -5,7 +5,9 @@ import click
 from tickertone.cli.add import add
 from tickertone.cli.compare import compare
 from tickertone.cli.convert import convert
+from tickertone.cli.forecast import forecast
 from tickertone.cli.score import score
+from tickertone.cli.update import update
 
 
 @click.group()
@@ -15,5 +17,5 @@ def main() -> None:
 
 
 # Commands import the library inside their bodies, which keeps `--help` instant.
-for command in (add, compare, convert, score):
+for command in (add, compare, convert, forecast, score, update):
     main.add_command(command)

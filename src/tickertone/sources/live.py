@@ -61,6 +61,13 @@ class Live(Source):
         self._collect_prices()  # first, so that a wrong symbol costs no quota
         self._news().collect(self._wanted())
 
+    def catch_up(self, news_until: datetime.datetime | None) -> None:
+        """Collect, and ask again for a last bar that Yahoo lacked. `news_until`, a past moment, adds overnight text."""
+        self.check()
+        self._collect_prices(insist=True)
+        wanted = self._wanted()
+        self._news().collect(Span(wanted.start, news_until or wanted.end))
+
     def read(self) -> MarketData:
         tables.read_manifest(self.paths.raw)
         bars = pd.concat([tables.read_table(self._file("prices", ticker)) for ticker in self._tickers])
@@ -93,7 +100,7 @@ class Live(Source):
         before = around[around < closes.iloc[0]].iloc[-1]
         return Span(before.to_pydatetime(), closes.iloc[-1].to_pydatetime())
 
-    def _collect_prices(self) -> None:
+    def _collect_prices(self, insist: bool = False) -> None:
         days = yahoo.finished_closes(self.dataset.exchange, self._start - WARM_UP, self.dataset.end).index
         needed = {"first": f"{days[0]:%Y-%m-%d}", "last": f"{days[-1]:%Y-%m-%d}", "refresh": self.settings.refresh}
         has_manifest = (self.paths.raw / "manifest.json").exists()
@@ -102,10 +109,14 @@ class Live(Source):
             stored = all(self._file(kind, ticker).exists() for kind in ("prices", "earnings"))
             before = asked.get(ticker) if stored else None
             widest = _widest(before or needed, needed)
-            if widest != before:
+            if widest != before or (insist and not self._has_close(ticker, days[-1])):
                 self._refresh(ticker, *(datetime.date.fromisoformat(widest[edge]) for edge in ("first", "last")))
                 asked[ticker] = widest
                 self._write_manifest(asked)
+
+    def _has_close(self, ticker: str, day: pd.Timestamp) -> bool:
+        bars = self._stored("prices", ticker, tables.PRICES)
+        return bool(bars.loc[bars["date"] == day, "close"].notna().any())
 
     def _refresh(self, ticker: str, first: datetime.date, last: datetime.date) -> None:
         """Replace the whole history: each split or dividend changes all earlier prices."""

@@ -1,5 +1,6 @@
 """A new dataset's block in `params.yaml`."""
 
+import datetime
 import io
 import math
 from typing import Any
@@ -62,6 +63,10 @@ def new_block(days: pd.DatetimeIndex) -> dict[str, Any]:
             "patience": 3,
         },
     }
+
+
+def with_end(params: str, name: str, end: datetime.date) -> str:
+    return with_block(params, name, {}, {"end": Quoted(end.isoformat())})
 
 
 def with_block(params: str, name: str, defaults: dict[str, Any], changes: dict[str, Any]) -> str:
