@@ -2,6 +2,7 @@ import datetime
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -9,8 +10,11 @@ from dvc.repo import Repo
 from scmrepo.git import Git
 
 from tickertone import tables
+from tickertone.calendar import TradingCalendar
 from tickertone.cli import main
 from tickertone.errors import InputError
+from tickertone.features.folds import FINAL, sample_rows, study_folds, with_history
+from tickertone.features.table import feature_table
 from tickertone.params import load_params
 from tickertone.sources import yahoo
 from tickertone.sources.files import SOURCE, storing
@@ -91,7 +95,7 @@ def test_files_become_a_tracked_dataset(dvc):
     Path("dvc.yaml").write_text("stages:\n  show:\n    cmd: echo ${datasets.mine.sizes.first_test}\n")
     with Repo() as repo:
         assert repo.status(["data/inputs/mine.dvc"]) == {}
-        assert repo.stage.load_one("dvc.yaml", "show").cmd == "echo 2023-07-05"
+        assert repo.stage.load_one("dvc.yaml", "show").cmd == "echo 2023-07-31"
     shutil.rmtree("data/inputs/mine")
     assert "dvc pull" in add(*FILES, status=1)
 
@@ -101,8 +105,28 @@ def test_sizes_fit_the_shared_span_and_ignore_strays():
     write_news(days=DAYS.append(pd.to_datetime(["1970-01-01", "2020-03-02", "2024-12-02"])))
     add(*FILES)
     sizes = block().sizes
-    assert (sizes.first_test, sizes.fold_days, sizes.folds) == (DAYS[132].date(), 36, None)
+    assert (sizes.first_test, sizes.fold_days, sizes.folds) == (DAYS[136].date(), 35, None)
     assert sizes.validation_days + sizes.min_history + sizes.lookback < 132
+
+
+@pytest.mark.parametrize(
+    ("earlier", "length", "promised"), [(0, 140, 44), (0, 176, 60), (40, 142, 60), (0, 50, 0), (0, 20, 0)]
+)
+def test_the_promised_test_days_are_those_of_the_run(earlier, length, promised):
+    calendar = TradingCalendar("XNYS", pd.Timestamp("2023-01-03"), pd.Timestamp("2023-12-29"))
+    days = calendar.days[calendar.days >= "2023-01-03"][: earlier + length]
+    closes = 100 + np.random.default_rng(0).normal(size=len(days))
+    pd.DataFrame({"date": days, "ticker": "ZED", "close": closes}).to_csv("prices.csv")
+    write_news(days=days[earlier:])
+    output = add(*FILES)
+    assert f"covers {promised} trading days" in output
+    assert ("A verdict needs" in output) == (promised < 60)
+
+    sizes, text = block().sizes, pd.DataFrame({"date": days[earlier:], "ticker": "ZED"}).set_index(["date", "ticker"])
+    table = feature_table(collected().prices, text, calendar, "close_to_close", False)
+    folds = [fold for name, fold in study_folds(table, "XNYS", sizes).items() if name != FINAL]
+    parts = [fold.split(sample_rows(table, sizes.lookback)) for fold in folds]
+    assert sum(len(test) for train, _, test in parts if with_history(train, sizes.min_history)) == promised
 
 
 def test_appending_keeps_the_folds_and_the_earlier_files():

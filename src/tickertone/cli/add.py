@@ -85,10 +85,30 @@ def _report(name: str, added: Added) -> None:
         lines.append(
             f"No name is known for {_some(unnamed)}, so tags link their texts. Add one with --name TICKER=Name."
         )
-    lines.append(f"Testing starts on {dataset.sizes.first_test} and covers {added.test_days:,} trading days.")
-    if added.test_days < _FEWEST_TEST_DAYS:
+    test_days = _count_test_days(added)
+    lines.append(f"Testing starts on {dataset.sizes.first_test} and covers {test_days:,} trading days.")
+    if test_days < _FEWEST_TEST_DAYS:
         lines.append(f"A verdict needs {_FEWEST_TEST_DAYS} test days: add a longer period of prices and text.")
     click.echo("\n".join([*lines, f"Next: dvc exp run -S dataset={name}"]))
+
+
+def _count_test_days(added: Added) -> int:
+    """The days that the run will test: those of the folds that have enough history."""
+    from tickertone.features.folds import FINAL, study_folds, with_history
+
+    dataset, samples = added.dataset, added.samples
+    if dataset.end:
+        samples = samples[samples["label_end"].dt.date <= dataset.end]
+    if dataset.start:
+        samples = samples[samples["date"].dt.date >= dataset.start]
+    count = 0
+    for name, fold in study_folds(samples.assign(y=0.0), dataset.exchange, dataset.sizes).items():
+        train, *others = fold.split(samples)
+        eligible = with_history(train, dataset.sizes.min_history)
+        validation, test = (part[part["ticker"].isin(eligible)] for part in others)
+        if name != FINAL and not validation.empty:
+            count += test["date"].nunique()
+    return count
 
 
 def _some(tickers: list[str]) -> str:

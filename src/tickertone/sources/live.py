@@ -1,7 +1,8 @@
 """Prices and earnings from Yahoo, and news from RapidAPI, for any tickers of one exchange.
 
 The raw folder holds `prices/<ticker>.parquet`, `earnings/<ticker>.parquet`, the archive of replies under `news/`, and
-a manifest of the days for which each ticker's prices were asked.
+a manifest of the days for which each ticker's prices were asked. Those days also keep the end of a dataset
+with `end: null` where it was first resolved.
 """
 
 import datetime
@@ -27,12 +28,13 @@ from tickertone.sources.rapidapi.store import write_whole
 
 WARM_UP = datetime.timedelta(days=135)  # about 90 trading days of earlier prices, for the indicators
 NOISE = 1e-4  # identical requests give prices that differ by about 1e-5
+_RESOLVED = "end resolved at refresh"  # a key of the manifest
 _SYMBOL = re.compile(r"[A-Z0-9^][A-Z0-9.=&-]{0,23}")
 
 
 class LiveSettings(Section):
     news: NewsSettings
-    refresh: NonNegativeInt = 0  # raise it to fetch prices and earnings again
+    refresh: NonNegativeInt = 0  # raise it to fetch prices and earnings again, and to move a null `end`
 
 
 class Live(Source):
@@ -73,7 +75,7 @@ class Live(Source):
         bars = pd.concat([tables.read_table(self._file("prices", ticker)) for ticker in self._tickers])
         prices, counts = yahoo.clean_bars(tables.conform(bars, tables.PRICES))
         earnings = pd.concat([tables.read_table(self._file("earnings", ticker)) for ticker in self._tickers])
-        zone = yahoo.calendar_around(self.dataset.exchange, self._start, self.dataset.end).zone
+        zone = yahoo.calendar_around(self.dataset.exchange, self._start, self._end()).zone
         texts, coverage, notes = self._news().read(zone)
         notes |= {"tickers without earnings": sorted(set(self._tickers) - set(earnings["ticker"])), **counts}
         earnings = tables.conform(earnings, tables.EARNINGS)
@@ -93,18 +95,31 @@ class Live(Source):
         chosen = {ticker: queries[ticker] for ticker in self._tickers}
         return News(settings, chosen, self.paths.raw / "news", f"{self._where}.news")
 
+    def _manifest(self) -> dict[str, Any]:
+        return tables.read_manifest(self.paths.raw) if (self.paths.raw / "manifest.json").exists() else {"prices": {}}
+
+    def _end(self) -> datetime.date | None:
+        """A null `end` is today (None) once for each `refresh`, and from then on the last day that was asked for."""
+        manifest = self._manifest()
+        if self.dataset.end or manifest.get(_RESOLVED, -1) < self.settings.refresh:
+            return self.dataset.end
+        last = datetime.date.fromisoformat(max(asked["last"] for asked in manifest["prices"].values()))
+        return last if last >= self._start else None
+
     def _wanted(self) -> Span:
         """The text of the dataset's finished days: from the close before the first to the close of the last."""
-        closes = yahoo.finished_closes(self.dataset.exchange, self._start, self.dataset.end)
-        around = yahoo.calendar_around(self.dataset.exchange, self._start, self.dataset.end).closes
+        closes = yahoo.finished_closes(self.dataset.exchange, self._start, self._end())
+        around = yahoo.calendar_around(self.dataset.exchange, self._start, self._end()).closes
         before = around[around < closes.iloc[0]].iloc[-1]
         return Span(before.to_pydatetime(), closes.iloc[-1].to_pydatetime())
 
     def _collect_prices(self, insist: bool = False) -> None:
-        days = yahoo.finished_closes(self.dataset.exchange, self._start - WARM_UP, self.dataset.end).index
+        days = yahoo.finished_closes(self.dataset.exchange, self._start - WARM_UP, self._end()).index
         needed = {"first": f"{days[0]:%Y-%m-%d}", "last": f"{days[-1]:%Y-%m-%d}", "refresh": self.settings.refresh}
-        has_manifest = (self.paths.raw / "manifest.json").exists()
-        asked = tables.read_manifest(self.paths.raw)["prices"] if has_manifest else {}
+        manifest = self._manifest()
+        asked = manifest["prices"]
+        if self._end() is None:
+            manifest[_RESOLVED] = self.settings.refresh
         for ticker in progress_bar("Prices", self._tickers, unit="ticker"):
             stored = all(self._file(kind, ticker).exists() for kind in ("prices", "earnings"))
             before = asked.get(ticker) if stored else None
@@ -112,7 +127,8 @@ class Live(Source):
             if widest != before or (insist and not self._has_close(ticker, days[-1])):
                 self._refresh(ticker, *(datetime.date.fromisoformat(widest[edge]) for edge in ("first", "last")))
                 asked[ticker] = widest
-                self._write_manifest(asked)
+            if manifest != self._manifest():
+                self._write_manifest(manifest)
 
     def _has_close(self, ticker: str, day: pd.Timestamp) -> bool:
         bars = self._stored("prices", ticker, tables.PRICES)
@@ -150,8 +166,9 @@ class Live(Source):
         if not (path.exists() and _agree(self._stored(kind, ticker, schema), table)):
             tables.write_table(table, path, data=self.dataset.origin)
 
-    def _write_manifest(self, asked: dict[str, Any]) -> None:
-        manifest = {"format": tables.FORMAT, "data": self.dataset.origin, "prices": dict(sorted(asked.items()))}
+    def _write_manifest(self, manifest: dict[str, Any]) -> None:
+        asked = dict(sorted(manifest["prices"].items()))
+        manifest = {"format": tables.FORMAT, "data": self.dataset.origin} | manifest | {"prices": asked}
         write_whole(self.paths.raw / "manifest.json", tables.to_json(manifest).encode())
 
 

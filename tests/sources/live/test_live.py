@@ -5,13 +5,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tests.sources.live.datasets import assert_covered_spans_are_whole, collected, contents, live, spans
+from tests.sources.live.datasets import assert_covered_spans_are_whole, collected, contents, live, spans, utc
 from tests.sources.live.server import Answer
 from tests.sources.live.yahoo_stand_in import random_bars
 from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.params import load_params
 from tickertone.sources import open_source
+from tickertone.sources import yahoo as prices
 from tickertone.sources.rapidapi.gateway import KEY_VARIABLE
 from tickertone.sources.rapidapi.news import STORE
 
@@ -85,6 +86,27 @@ def test_a_covered_rerun_needs_no_key_asks_nothing_and_changes_no_byte(yahoo, ra
         collected(**changes)
     assert contents(RAW) == before
     assert len(yahoo.calls + rapidapi.calls) == calls
+
+
+def test_a_null_end_stays_until_a_refresh_or_an_update(yahoo, rapidapi, monkeypatch):
+    def last_day(today, **changes):
+        monkeypatch.setattr(prices, "SETTLING", pd.Timestamp.now("UTC") - utc(f"{today} 23:00"))
+        return f"{collected(**{'end': None} | changes).prices['date'].max():%Y-%m-%d}"
+
+    assert last_day("2024-02-15", end="2024-01-31") == "2024-01-31"
+    assert last_day("2024-02-15") == "2024-02-15"
+    before, calls = contents(RAW), len(yahoo.calls + rapidapi.calls)
+    shutil.rmtree(STORE)  # as in a clone that has pulled
+    with monkeypatch.context() as keyless:
+        keyless.delenv(KEY_VARIABLE)
+        assert last_day("2024-03-15", scorer="finetuned") == "2024-02-15"
+    assert (contents(RAW), len(yahoo.calls + rapidapi.calls)) == (before, calls)
+
+    assert last_day("2024-03-15", refresh=1) == "2024-03-15"
+    assert last_day("2024-04-15", refresh=1) == "2024-03-15"
+    live(end="2024-04-15", refresh=1).catch_up(None)
+    monkeypatch.delenv(KEY_VARIABLE)
+    assert last_day("2024-05-15", refresh=1) == "2024-04-15"
 
 
 def test_wider_dates_ask_only_for_the_new_days(rapidapi):

@@ -241,7 +241,7 @@ def test_the_recorded_reply(rapidapi, set_clock, shared):
     set_clock("2022-11-19 14:00")
     data = fetch(LATEST, wanted=("2022-10-03 20:00", "2022-11-18 21:00"))
     assert len(data.texts) == 19
-    assert data.texts["published_at"][0] == utc("2022-10-25 07:00")
+    assert data.texts["published_at"][0] == utc("2022-10-25 06:59:59")
     assert spans(data, "AAA") == [("2022-11-16 14:00", "2022-11-19 14:00")]
 
 

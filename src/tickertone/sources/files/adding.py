@@ -15,7 +15,7 @@ from tickertone.params import DATASET_NAME, Dataset, Params, load_params
 from tickertone.paths import Paths
 from tickertone.sources.base import MarketData
 from tickertone.sources.companies import KNOWN_NAMES
-from tickertone.sources.files.block import covered_days, new_block, with_block
+from tickertone.sources.files.block import LOOKBACK, covered_days, new_block, sample_days, with_block
 from tickertone.sources.files.fetching import fetch_prices_for
 from tickertone.sources.files.inputs import InputFile, Inputs, exchange_zone
 from tickertone.sources.files.options import Market
@@ -45,7 +45,7 @@ class Addition:
 class Added:
     data: MarketData
     dataset: Dataset
-    test_days: int
+    samples: pd.DataFrame  # from `sample_days`
     files: dict[str, int]  # how many were not simply appended, by reason
 
 
@@ -83,6 +83,9 @@ def add_dataset(name: str, addition: Addition) -> Added:
             inputs = Inputs(market=inputs.market, files=[*(file for file in inputs.files if not file.fetched), fetched])
         data = MarketData(inputs.prices(exchange, counts), texts, earnings, notes=dict(+counts))
         days = covered_days(data, params.prepare.max_silence)
+        samples = sample_days(data, days, existing.sizes.lookback if existing else LOOKBACK)
+        if samples["date"].nunique() > 1:  # else the dataset is only a beginning, to be appended to
+            days = pd.DatetimeIndex(samples["date"].unique()).sort_values()
 
         changes: dict[str, Any] = {"exchange": exchange, "scorer": scorer, "names": _names(data, existing, addition)}
         if addition.trust_tags is not None:
@@ -90,8 +93,7 @@ def add_dataset(name: str, addition: Addition) -> Added:
         if existing and scorer != existing.scorer:
             changes["revision"] = None
         store(inputs, folder, PARAMS, with_block(PARAMS.read_text(encoding="utf-8"), name, new_block(days), changes))
-    dataset = load_params(PARAMS).datasets[name]
-    return Added(data, dataset, int((days >= pd.Timestamp(dataset.sizes.first_test)).sum()), fates)
+    return Added(data, load_params(PARAMS).datasets[name], samples, fates)
 
 
 def _existing_block(name: str, params: Params) -> Dataset | None:

@@ -17,6 +17,8 @@ from tickertone.sources.base import MarketData
 
 _TRAINING_SHARE = 0.55
 _FOLDS = 3
+LOOKBACK = 10
+_WARM_UP = 33  # bars before the slowest indicator, MACD, has a value
 _STRAY_SHARE = 0.05  # a stretch with less than this share of the days with text does not extend the span
 
 
@@ -36,8 +38,22 @@ def covered_days(data: MarketData, max_silence: int) -> pd.DatetimeIndex:
     return days[np.concatenate([np.arange(stretch[0], stretch[-1] + 1) for stretch in solid])]
 
 
+def sample_days(data: MarketData, covered: pd.DatetimeIndex, lookback: int) -> pd.DataFrame:
+    """`ticker`, `date` and `label_end` of the bars that have warm indicators, a window of covered days and an outcome.
+
+    Which texts name which company is not known yet, so every tagged ticker is taken to be covered alike.
+    """
+    bars, tags = data.prices[["ticker", "date"]], data.texts["ticker"]
+    if tags.notna().all() and (tagged := bars["ticker"].isin(tags.unique())).any():
+        bars = bars[tagged]
+    by_ticker = bars.groupby("ticker")["date"]
+    usable = (by_ticker.cumcount() >= _WARM_UP) & bars["date"].isin(covered)
+    streak = usable.groupby([bars["ticker"], (~usable).cumsum()]).cumsum()
+    return bars.assign(label_end=by_ticker.shift(-1))[streak >= lookback].dropna()
+
+
 def new_block(days: pd.DatetimeIndex) -> dict[str, Any]:
-    """Defaults that suit the covered days."""
+    """Defaults that suit the days on which there is something to learn from."""
     training = int(_TRAINING_SHARE * len(days))
     return {
         "source": "files",
@@ -57,7 +73,7 @@ def new_block(days: pd.DatetimeIndex) -> dict[str, Any]:
             "validation_days": min(60, max(5, training // 5)),
             "min_history": min(60, max(5, training // 4)),
             "seeds": 3,
-            "lookback": 10,
+            "lookback": LOOKBACK,
             "batch": 128,
             "epochs": 15,
             "patience": 3,
