@@ -314,3 +314,13 @@ def test_the_semis_files(shared):
     data = collected()
     assert (len(data.prices), len(data.texts), len(data.earnings), len(block().names)) == (15_700, 50_386, 272, 10)
     assert (data.texts["published_at"].dt.strftime("%H%M%S") == "080000").any()
+
+
+@pytest.mark.parametrize(("basis", "eps"), [("reported", [0.5, 0.6]), ("adjusted", [2.0, 0.6])])
+def test_eps_from_before_a_split_is_put_on_the_basis_of_the_prices(basis, eps):
+    closes = np.where(np.arange(len(DAYS)) < 100, 40, 10)
+    pd.DataFrame({"date": DAYS, "ticker": "ZED", "close": closes, "adj_close": 10}).to_csv("prices.csv", index=False)
+    pd.DataFrame({"date": DAYS[[30, 130]], "ticker": "ZED", "eps": [2.0, 0.6]}).to_csv("eps.csv", index=False)
+    assert "--eps-basis reported" in add(*FILES, "--earnings", "eps.csv", status=1)
+    add(*FILES, "--earnings", "eps.csv", "--eps-basis", basis)
+    assert collected().earnings["eps"].tolist() == eps

@@ -44,7 +44,6 @@ def test_it_finds_news_that_moves_a_partner_through_the_right_edges(tiny):
     graph, *twins = (table[table["horizon"] == 1] for table in runs.values())
     for twin in twins:
         test = verdicts({"graph": measure_gain(graph, twin, "squared_error", load_params().evaluate)})["graph"]
-        print(test, explanations)
         assert test["verdict"] == "helps" and test["gain"] > 0.08
     assert pd.Series(explanations["attention"]).idxmax() == "volume"
     assert pd.Series(explanations["importance"]).idxmax() == "general_sentiment"
@@ -55,7 +54,9 @@ def test_it_forecasts_seven_horizons_with_widening_intervals(tiny):
     first = predictions[(predictions["ticker"] == "SIMAW") & (predictions["date"] == "2023-08-01")]
     closes = tables.read_table(PATHS.prepared / "prices.parquet").query("ticker == 'SIMAW' and date >= '2023-08-01'")
     assert first["horizon"].tolist() == [1, 2, 3, 4, 5, 6, 7]
-    assert first["y_true"].tolist() == pytest.approx(np.log(closes["close"][1:8] / closes["close"].iloc[0]).tolist(), abs=1e-5)
+    assert first["y_true"].tolist() == pytest.approx(
+        np.log(closes["close"][1:8] / closes["close"].iloc[0]).tolist(), abs=1e-5
+    )
     widths = (predictions["high"] - predictions["low"]).groupby(predictions["horizon"]).mean()
     assert widths[1] < widths[3] < widths[7]
     pd.testing.assert_frame_equal(predictions, train({}), check_exact=True)

@@ -31,6 +31,7 @@ _FEWEST_TEST_DAYS = 60
 @click.option("--prices", multiple=True, type=_PATH, help="Daily bars: a file or a folder. Without any, Yahoo's.")
 @click.option("--texts", multiple=True, type=_PATH, help="News or posts: a file or a folder.")
 @click.option("--earnings", multiple=True, type=_PATH, help="EPS by announcement date: a file or a folder.")
+@click.option("--eps-basis", type=click.Choice(["reported", "adjusted"]), help="Whether EPS allows for later splits.")
 @click.option("--name", "names", multiple=True, metavar="TICKER=NAME", help="What texts call a company.")
 @click.option("--scorer", metavar="NAME", help="finetuned (the default), svm, vendor, a hub id or a folder.")
 @click.option("--trust-tags/--no-trust-tags", default=None, help="Link texts by their ticker tags alone.")

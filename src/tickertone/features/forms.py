@@ -54,7 +54,10 @@ class Returns(Form):
 
     @classmethod
     def fit(cls, training_rows: pd.DataFrame, columns: Sequence[str]) -> Self:
-        centre, spread = training_rows[list(columns)].mean(), training_rows[list(columns)].std().clip(lower=_LEAST_SPREAD)
+        centre, spread = (
+            training_rows[list(columns)].mean(),
+            training_rows[list(columns)].std().clip(lower=_LEAST_SPREAD),
+        )
         if "last_y" in columns:  # already in the target's units
             centre["last_y"], spread["last_y"] = 0.0, 1.0
         tickers = sorted(training_rows["ticker"].unique())

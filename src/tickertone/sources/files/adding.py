@@ -74,14 +74,15 @@ def add_dataset(name: str, addition: Addition) -> Added:
         raise InputError(f"Dataset {name} needs news or posts. Pass --texts with a file or a folder.")
 
     counts: Counter[str] = Counter()
-    earnings, texts = inputs.earnings(exchange, counts), inputs.texts(exchange, scorer == "vendor", counts)
+    texts = inputs.texts(exchange, scorer == "vendor", counts)
     with tempfile.TemporaryDirectory() as scratch:
         if all(file.fetched for file in inputs.of_kind("prices")):
             named = [*(existing.names if existing else []), *addition.names]
             held = before.prices(exchange, Counter())["ticker"].unique() if before.of_kind("prices") else []
             fetched = fetch_prices_for(texts, {*named, *held}, exchange, Path(scratch))
             inputs = Inputs(market=inputs.market, files=[*(file for file in inputs.files if not file.fetched), fetched])
-        data = MarketData(inputs.prices(exchange, counts), texts, earnings, notes=dict(+counts))
+        prices, earnings = inputs.prices_and_earnings(exchange, counts)
+        data = MarketData(prices, texts, earnings, notes=dict(+counts))
         days = covered_days(data, params.prepare.max_silence)
         samples = sample_days(data, days, existing.sizes.lookback if existing else LOOKBACK)
         if samples["date"].nunique() > 1:  # else the dataset is only a beginning, to be appended to

@@ -33,6 +33,7 @@ def read_earnings(path: Path, reading: Reading, exchange_zone: str, counts: Coun
         ticker=row_tickers(sheet, columns.get("ticker"), reading),
         place=[f"{path} row {row}" for row in sheet.rows],
         keep_last=reading.keep_last,
+        basis=reading.eps_basis,
     )
     earnings = earnings.dropna(subset="eps")
     if earnings.empty:
@@ -46,11 +47,15 @@ def read_earnings(path: Path, reading: Reading, exchange_zone: str, counts: Coun
     return earnings
 
 
-def merge_earnings(files: list[pd.DataFrame], market: Market, counts: Counter[str]) -> pd.DataFrame:
+def merge_earnings(
+    files: list[pd.DataFrame], market: Market, factors: pd.DataFrame, counts: Counter[str]
+) -> pd.DataFrame:
+    """All files' EPS, on the split basis of the prices. `factors` is from `split_factors`."""
     if not files:
         return tables.empty_table(tables.EARNINGS)
     rows = pd.concat(files, ignore_index=True)
     rows["ticker"] = renamed(rows["ticker"], market.aliases)
+    rows["eps"] = _on_todays_shares(rows, factors)
     last = rows.groupby(_KEY)[["eps", "place", "keep_last"]].transform("last")
     clash = ((rows["eps"] - last["eps"]).abs() > 1e-6) & ~last["keep_last"]
     if clash.any():
@@ -62,3 +67,19 @@ def merge_earnings(files: list[pd.DataFrame], market: Market, counts: Counter[st
     distinct = rows.drop_duplicates(_KEY, keep="last").sort_values(_KEY)
     counts["repeats of an earnings row"] += len(rows) - len(distinct)
     return tables.conform(distinct, tables.EARNINGS)
+
+
+def _on_todays_shares(rows: pd.DataFrame, factors: pd.DataFrame) -> pd.Series:
+    """EPS as first reported, over a price restated for a later split, would foretell that split."""
+    dated = rows[_KEY].astype({"date": tables.DAY, "ticker": "str"}).sort_values("date")
+    factors = factors.astype({"date": tables.DAY, "ticker": "str"}).sort_values("date")
+    factor = pd.merge_asof(dated, factors, on="date", by="ticker", direction="nearest")["factor"]
+    factor = factor.set_axis(dated.index).sort_index().fillna(1.0)
+    unsettled = rows["basis"].isna() & ((factor - 1).abs() > 0.1)
+    if unsettled.any():
+        row = rows.loc[unsettled.idxmax()]
+        raise InputError(
+            f"{row['place']}: the prices of {row['ticker']} show a split after {row['date']:%Y-%m-%d}. Add that file "
+            "with --eps-basis reported if its EPS is as first announced, or adjusted if it allows for later splits."
+        )
+    return rows["eps"] / factor.where(rows["basis"] == "reported", 1.0)

@@ -16,7 +16,7 @@ from tickertone.progress import progress_bar, say
 from tickertone.sources.base import MarketData
 from tickertone.sources.files.earnings import merge_earnings, read_earnings
 from tickertone.sources.files.options import Kind, Market, Reading, Stored
-from tickertone.sources.files.prices import merge_bars, read_bars
+from tickertone.sources.files.prices import merge_bars, read_bars, split_factors
 from tickertone.sources.files.texts import merge_texts, read_texts
 from tickertone.sources.files.tickers import ticker_in_path
 
@@ -90,26 +90,30 @@ class Inputs(Stored):
         return [file for file in self.files if file.kind == kind]
 
     def prices(self, exchange: str, counts: Counter[str]) -> pd.DataFrame:
+        return merge_bars(self._bars(exchange, counts), self.market, counts)
+
+    def _bars(self, exchange: str, counts: Counter[str]) -> list[pd.DataFrame]:
         zone, files = exchange_zone(exchange), progress_bar("Reading prices", self.of_kind("prices"), unit="file")
         read = [(file.fetched, read_bars(file.path, file.reading, zone, counts)) for file in files]
         own = {ticker for fetched, bars in read if not fetched for ticker in bars["ticker"].unique()}
         # A user's own prices for a ticker take the place of Yahoo's.
-        kept = [bars[~bars["ticker"].isin(own)] if fetched else bars for fetched, bars in read]
-        return merge_bars(kept, self.market, counts)
+        return [bars[~bars["ticker"].isin(own)] if fetched else bars for fetched, bars in read]
 
     def texts(self, exchange: str, vendor: bool, counts: Counter[str]) -> pd.DataFrame:
         zone, files = exchange_zone(exchange), progress_bar("Reading texts", self.of_kind("texts"), unit="file")
         read = [read_texts(file.path, file.reading, zone, vendor, counts) for file in files]
         return merge_texts(read, self.market, counts)
 
-    def earnings(self, exchange: str, counts: Counter[str]) -> pd.DataFrame:
-        zone = exchange_zone(exchange)
+    def prices_and_earnings(self, exchange: str, counts: Counter[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Both on one split basis."""
+        bars, zone = self._bars(exchange, counts), exchange_zone(exchange)
+        prices = merge_bars(bars, self.market, counts)
         read = [read_earnings(file.path, file.reading, zone, counts) for file in self.of_kind("earnings")]
-        return merge_earnings(read, self.market, counts)
+        return prices, merge_earnings(read, self.market, split_factors(bars, prices, self.market), counts)
 
     def read(self, exchange: str, vendor: bool) -> MarketData:
         counts: Counter[str] = Counter()
-        prices, earnings = self.prices(exchange, counts), self.earnings(exchange, counts)
+        prices, earnings = self.prices_and_earnings(exchange, counts)
         return MarketData(prices, self.texts(exchange, vendor, counts), earnings, notes=dict(+counts))
 
 

@@ -26,6 +26,7 @@ class Reading(Stored):
     delay_seconds: float = 0
     adjusted: bool = False
     keep_last: bool = False
+    eps_basis: Literal["reported", "adjusted"] | None = None
 
 
 class Split(Stored):

@@ -60,6 +60,14 @@ def merge_bars(files: list[pd.DataFrame], market: Market, counts: Counter[str]) 
     return checked
 
 
+def split_factors(files: list[pd.DataFrame], checked: pd.DataFrame, market: Market) -> pd.DataFrame:
+    """`factor`, by ticker and date: how many of today's shares the files' share of that day has become."""
+    written = pd.concat(files).dropna(subset="close")
+    written = written.assign(ticker=renamed(written["ticker"], market.aliases)).drop_duplicates(_KEY, keep="last")
+    closes = checked[[*_KEY, "close"]].merge(written[[*_KEY, "close"]], on=_KEY, suffixes=("", "_written"))
+    return closes[_KEY].assign(factor=closes["close_written"] / closes["close"])
+
+
 def _keep_last(bars: pd.DataFrame, counts: Counter[str]) -> pd.DataFrame:
     """Let later rows replace earlier ones, and put a replaced file's other rows on the later file's basis."""
     bars = bars[bars["close"].notna() | ~bars.duplicated(_KEY, keep=False)].copy()
