@@ -15,8 +15,8 @@ fit_scorer:
   revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
   epochs: 4
   batch: 32
-  learning_rate: 0.0001
-  holdout: 0.1
+  learning_rate: 0.00015
+  holdout: 0.05
   seed: 0
 
 score:

@@ -98,4 +98,4 @@ def _fill(template: str, rng: np.random.Generator) -> str:
 
 
 def _pick(options: Sequence[Any], rng: np.random.Generator) -> Any:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]

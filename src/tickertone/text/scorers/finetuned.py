@@ -16,25 +16,21 @@ from tickertone.text.scorers.hub import find_model
 
 _HEAD_SPEED = 20  # the new output layer starts from noise, and has much further to go than the encoder
 _LENGTH_JITTER = 12  # tokens; batches are of similar length, yet differ between epochs
+_NUDGE = 0.2  # the length of the adversarial step in a text's embeddings
+_SMOOTHING = 0.1
 
 load = transformer.TransformerScorer
 
 
 def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Path) -> dict[str, Any]:
-    """Train with AdamW, warm-up and linear decay, and save the epoch that does best on `held_out`."""
+    """Train with AdamW, warm-up and linear decay, and save the epoch with the lowest loss on `held_out`."""
     from transformers import get_linear_schedule_with_warmup
 
     settings, device = params.fit_scorer, transformer.best_device()
     torch.manual_seed(settings.seed)
     rng = np.random.default_rng(settings.seed)
     base = find_model(settings.base, settings.revision)
-    tokenizer, network, _ = transformer.load_pretrained(
-        base,
-        id2label=dict(enumerate(LABELS)),
-        label2id={label: index for index, label in enumerate(LABELS)},
-        ignore_mismatched_sizes=True,
-        dtype=torch.float32,
-    )
+    tokenizer, network = _new_classifier(base)
     network.to(device)
     encoded, held_out_encoded = (
         transformer.encode(tokenizer, network, table["text"].tolist(), params.score.max_tokens)
@@ -43,44 +39,73 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     lengths, labels = np.array([len(tokens) for tokens in encoded]), torch.tensor(train["label"].tolist())
     batches_per_epoch = -(-len(train) // settings.batch)
     steps = settings.epochs * batches_per_epoch
-    pretrained = {id(weights) for weights in network.base_model.parameters()}
-    head = [weights for weights in network.parameters() if id(weights) not in pretrained]
-    groups = [{"params": network.base_model.parameters()}, {"params": head, "lr": _HEAD_SPEED * settings.learning_rate}]
-    optimizer = torch.optim.AdamW(groups, settings.learning_rate, weight_decay=0.01, fused=True)
+    optimizer = _optimizer(network, settings.learning_rate)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
     use_bf16 = params.score.precision == "auto" and transformer.has_bf16(device)
 
-    accuracies: list[float] = []
+    curve: list[dict[str, float]] = []
     with progress_bar("Fine-tuning", total=steps, unit="batch") as bar:
-        for _ in range(settings.epochs):
+        for epoch in range(1, settings.epochs + 1):
             network.train()
             order = np.argsort(lengths + rng.uniform(0, _LENGTH_JITTER, len(lengths)))
             batches = np.array_split(order, batches_per_epoch)
             for batch in (batches[index] for index in rng.permutation(len(batches))):
                 inputs = tokenizer.pad({"input_ids": [encoded[row] for row in batch]}, return_tensors="pt").to(device)
-                with torch.autocast(device, torch.bfloat16, enabled=use_bf16):
-                    logits = network(**inputs).logits.float()
-                torch.nn.functional.cross_entropy(logits, labels[batch].to(device), label_smoothing=0.1).backward()
+                _add_gradients(network, inputs, labels[batch].to(device), use_bf16)
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 optimizer.step()
                 schedule.step()
                 optimizer.zero_grad()
                 bar.update()
-            accuracies.append(_accuracy(network.eval(), held_out_encoded, held_out["label"].to_numpy()))
-            if accuracies[-1] == max(accuracies):
-                best_epoch, best_weights = len(accuracies), copy.deepcopy(network.state_dict())
+            curve.append(_assess(network.eval(), held_out_encoded, held_out["label"].to_numpy()))
+            if epoch == 1 or curve[-1]["loss"] == min(point["loss"] for point in curve):
+                best_epoch, best_weights = epoch, copy.deepcopy(network.state_dict())
 
     network.load_state_dict(best_weights)
     network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    return {
-        "base": settings.base,
-        "base_revision": base.name,
-        "held_out_accuracy_by_epoch": accuracies,
-        "epoch": best_epoch,
-    }
+    return {"base": settings.base, "base_revision": base.name, "held_out_by_epoch": curve, "epoch": best_epoch}
 
 
-def _accuracy(network: Any, encoded: list[list[int]], labels: np.ndarray) -> float:
-    batches = transformer.probability_batches(network, encoded)
-    return sum(int((chances.argmax(axis=1) == labels[rows]).sum()) for rows, chances in batches) / len(labels)
+def _new_classifier(base: Path) -> tuple[Any, Any]:
+    tokenizer, network, _ = transformer.load_pretrained(
+        base,
+        id2label=dict(enumerate(LABELS)),
+        label2id={label: index for index, label in enumerate(LABELS)},
+        ignore_mismatched_sizes=True,
+        dtype=torch.float32,
+    )
+    for name, layer in network.named_modules():
+        if name.endswith("attention.self.dropout"):  # it rules out the fused attention kernel
+            layer.p = 0.0
+    return tokenizer, network
+
+
+def _optimizer(network: Any, learning_rate: float) -> Any:
+    pretrained = {id(weights) for weights in network.base_model.parameters()}
+    head = [weights for weights in network.parameters() if id(weights) not in pretrained]
+    groups = [{"params": network.base_model.parameters()}, {"params": head, "lr": _HEAD_SPEED * learning_rate}]
+    return torch.optim.AdamW(groups, learning_rate, weight_decay=0.01, fused=True)
+
+
+def _add_gradients(network: Any, inputs: Any, labels: Any, use_bf16: bool) -> None:
+    """Of the loss on a batch, and again with its embeddings nudged in the direction that hurts most."""
+
+    def backward(nudge: Any) -> Any:
+        embedded = network.get_input_embeddings()(inputs["input_ids"]) + nudge
+        embedded.retain_grad()
+        with torch.autocast(network.device.type, torch.bfloat16, enabled=use_bf16):
+            logits = network(inputs_embeds=embedded, attention_mask=inputs["attention_mask"]).logits
+        torch.nn.functional.cross_entropy(logits.float(), labels, label_smoothing=_SMOOTHING).backward()
+        return embedded.grad
+
+    slope = backward(0.0)
+    backward(_NUDGE * slope / (slope.norm(dim=(1, 2), keepdim=True) + 1e-12))
+
+
+def _assess(network: Any, encoded: list[list[int]], labels: np.ndarray) -> dict[str, float]:
+    rows, chances = map(np.concatenate, zip(*transformer.probability_batches(network, encoded), strict=True))
+    loss = torch.nn.functional.cross_entropy(
+        torch.tensor(chances).log(), torch.tensor(labels[rows]), label_smoothing=_SMOOTHING
+    )
+    return {"loss": loss.item(), "accuracy": float((chances.argmax(axis=1) == labels[rows]).mean())}
