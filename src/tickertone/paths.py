@@ -15,7 +15,7 @@ def study_root() -> Path:
 
 
 def cache_folder() -> Path:
-    """Downloads and text scores, shared by all of a user's studies. Deleting it costs time, never a result."""
+    """Downloads, scorers and scores, shared by all of a user's studies. Deleting it costs time, never a result."""
     folder = Path(os.environ.get("TICKERTONE_CACHE") or platformdirs.user_cache_dir("tickertone"))
     folder = study_root() / folder.expanduser()
     folder.mkdir(parents=True, exist_ok=True)

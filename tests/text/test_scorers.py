@@ -18,7 +18,7 @@ from tickertone import tables
 from tickertone.cli import main
 from tickertone.errors import InputError
 from tickertone.params import Score, load_params
-from tickertone.paths import Paths
+from tickertone.paths import Paths, cache_folder
 from tickertone.sources.simulated.texts import labelled_texts
 from tickertone.text.scorers import load_classifier, load_scorer
 from tickertone.text.scorers.training import split_labelled
@@ -140,6 +140,24 @@ def test_a_built_in_scorer_learns_good_from_bad(tiny, classifier, name):
     texts = ["Elmdale reports record demand for its trade kit. Great news", "Elmdale recalls its trade kit. Ouch"]
     good, bad = score_texts(texts, load_scorer(PATHS.scorer, settings()))
     assert good > 0.5 > -0.5 > bad
+
+
+def test_datasets_share_one_training_until_its_settings_change(tiny, classifier):
+    def trains(changes):
+        set_params(Path("params.yaml"), changes)
+        before = set(cache_folder().glob("scorer-*"))
+        run_stage("fit_scorer")
+        return set(cache_folder().glob("scorer-*")) != before
+
+    base = shutil.copytree(classifier, tiny / "base")
+    assert trains({"datasets.demo.scorer": "finetuned", "fit_scorer.base": "base", "fit_scorer.epochs": 1})
+    assert not trains({"dataset": "stocknet", "datasets.stocknet.labels": "simulated"})
+    weights = [(Paths(name).scorer / "model.safetensors").read_bytes() for name in ("demo", "stocknet")]
+    assert weights[0] == weights[1]
+    assert trains({"fit_scorer.seed": 1})
+    assert trains({"score.max_tokens": 8})
+    (base / "config.json").write_text((base / "config.json").read_text() + "\n")
+    assert trains({})
 
 
 def test_svm_reaches_the_papers_accuracy(tiny, shared, monkeypatch):

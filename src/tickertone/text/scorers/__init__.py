@@ -1,4 +1,4 @@
-"""Scorers. A new built-in one is a module with `fit` and `load`, and one line in `BUILT_IN`."""
+"""Scorers. A new built-in one is a module with `fit`, `fit_key` and `load`, and one line in `BUILT_IN`."""
 
 import shutil
 from importlib import import_module
@@ -7,9 +7,8 @@ from typing import Any
 
 from tickertone import tables
 from tickertone.params import Params, Score, load_params
-from tickertone.paths import cache_folder
 from tickertone.text.scorers import hub
-from tickertone.text.scorers.base import Scorer, fingerprint, label_signs
+from tickertone.text.scorers.base import Scorer, label_signs
 
 BUILT_IN = {
     "finetuned": "tickertone.text.scorers.finetuned",
@@ -26,9 +25,11 @@ def make_scorer(params: Params, folder: Path) -> dict[str, Any]:
     folder.mkdir(parents=True, exist_ok=True)
     manifest: dict[str, Any] = {"data": params.data.origin, "scorer": name}
     if name in BUILT_IN:
-        from tickertone.text.scorers.training import train_scorer
+        from tickertone.text.scorers.training import trained_folder
 
-        manifest |= train_scorer(import_module(BUILT_IN[name]), params, folder)
+        trained = trained_folder(import_module(BUILT_IN[name]), params.data.labels, params)
+        shutil.copytree(trained, folder, dirs_exist_ok=True)
+        manifest |= tables.read_manifest(trained)
     elif name != VENDOR:
         found = _find_classifier(name, params.data.revision)
         if hub.local_folder(name):
@@ -58,14 +59,11 @@ def scorer_by_name(name: str, revision: str | None) -> Scorer:
         if (folder := hub.local_folder(name)) and (folder / "manifest.json").exists():
             return load_scorer(folder, settings)
         return load_classifier(name, revision, settings)
-    params = load_params()
-    folder = (
-        cache_folder() / f"{name}-{fingerprint(Path(__file__).parent.glob('*.py'), params.fit_scorer, params.score)}"
-    )
-    if not (folder / "manifest.json").exists():
-        dataset = params.data.model_copy(update={"source": "files", "scorer": name, "labels": "tweets"})
-        make_scorer(params.model_copy(update={"datasets": {params.dataset: dataset}}), folder)
-    return load_scorer(folder, params.score)
+    from tickertone.text.scorers.training import trained_folder
+
+    params, module = load_params(), import_module(BUILT_IN[name])
+    scorer: Scorer = module.load(trained_folder(module, "tweets", params), params.score)
+    return scorer
 
 
 def load_classifier(name: str, revision: str | None, settings: Score) -> Scorer:

@@ -12,7 +12,8 @@ from tickertone.params import Params
 from tickertone.progress import progress_bar
 from tickertone.sources.labelled import LABELS
 from tickertone.text.scorers import transformer
-from tickertone.text.scorers.hub import find_model
+from tickertone.text.scorers.base import fingerprint
+from tickertone.text.scorers.hub import find_model, model_files
 
 _HEAD_SPEED = 20  # the new output layer starts from noise, and has much further to go than the encoder
 _LENGTH_JITTER = 12  # tokens; batches are of similar length, yet differ between epochs
@@ -26,7 +27,7 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     """Train with AdamW, warm-up and linear decay, and save the epoch with the lowest loss on `held_out`."""
     from transformers import get_linear_schedule_with_warmup
 
-    settings, device = params.fit_scorer, transformer.best_device()
+    settings, (device, dtype, *_) = params.fit_scorer, transformer.back_end(params.score)
     torch.manual_seed(settings.seed)
     rng = np.random.default_rng(settings.seed)
     base = find_model(settings.base, settings.revision)
@@ -41,7 +42,6 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     steps = settings.epochs * batches_per_epoch
     optimizer = _optimizer(network, settings.learning_rate)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
-    use_bf16 = params.score.precision == "auto" and transformer.has_bf16(device)
 
     curve: list[dict[str, float]] = []
     with progress_bar("Fine-tuning", total=steps, unit="batch") as bar:
@@ -51,7 +51,7 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
             batches = np.array_split(order, batches_per_epoch)
             for batch in (batches[index] for index in rng.permutation(len(batches))):
                 inputs = tokenizer.pad({"input_ids": [encoded[row] for row in batch]}, return_tensors="pt").to(device)
-                _add_gradients(network, inputs, labels[batch].to(device), use_bf16)
+                _add_gradients(network, inputs, labels[batch].to(device), dtype == torch.bfloat16)
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 optimizer.step()
                 schedule.step()
@@ -65,6 +65,13 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return {"base": settings.base, "base_revision": base.name, "held_out_by_epoch": curve, "epoch": best_epoch}
+
+
+def fit_key(params: Params) -> object:
+    """What shapes the trained model, besides its texts, this file and `params.fit_scorer`."""
+    base = find_model(params.fit_scorer.base, params.fit_scorer.revision)
+    files = [*model_files(base), Path(transformer.__file__)]
+    return fingerprint(files, params.score.max_tokens, transformer.back_end(params.score))
 
 
 def _new_classifier(base: Path) -> tuple[Any, Any]:

@@ -1,6 +1,7 @@
 """The `svm` scorer of Zhu (2025): a linear support vector machine, here on TF-IDF of word and character n-grams."""
 
 from collections.abc import Iterator, Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,11 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     arrays = {"idf": idf, "weights": sharpness * final.coef_.T, "bias": sharpness * final.intercept_}
     save_file({name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}, folder / _FILE)
     return {"held_out_accuracy_by_c": accuracy, "c": best}
+
+
+def fit_key(params: Params) -> object:
+    """What shapes the trained model, besides its texts, this file and `params.fit_scorer`."""
+    return version("scikit-learn")
 
 
 class SvmScorer(Scorer):

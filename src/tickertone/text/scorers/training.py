@@ -1,21 +1,44 @@
-"""What the built-in scorers share: splitting the labelled texts, and the one look at the validation set."""
+"""What the built-in scorers share: training only once, splitting the labelled texts, and reporting on validation."""
 
+import contextlib
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 from sklearn.metrics import classification_report
 from sklearn.model_selection import train_test_split
 
+from tickertone import tables
 from tickertone.params import FitScorer, Params
+from tickertone.paths import cache_folder
 from tickertone.sources.labelled import LABELS, load_labelled
 from tickertone.text.cleaning import clean, copy_key
+from tickertone.text.scorers.base import fingerprint
 
 
-def train_scorer(scorer: ModuleType, params: Params, folder: Path) -> dict[str, Any]:
-    """Train a built-in scorer into `folder`, and report what was chosen and how it does on validation."""
-    labelled, validation = (table.assign(text=table["text"].map(clean)) for table in load_labelled(params.data.labels))
+def trained_folder(scorer: ModuleType, labels: Literal["tweets", "simulated"], params: Params) -> Path:
+    """A built-in scorer and its manifest, in the user's cache, so that datasets and studies share one training."""
+    labelled, validation = (table.assign(text=table["text"].map(clean)) for table in load_labelled(labels))
+    code = [Path(__file__), Path(str(scorer.__file__))]
+    key = fingerprint(code, labelled.to_csv(), validation.to_csv(), params.fit_scorer, scorer.fit_key(params))
+    folder = cache_folder() / f"scorer-{key}"
+    if not folder.exists():
+        with TemporaryDirectory(dir=folder.parent) as scratch:
+            unfinished = Path(scratch, "scorer")
+            unfinished.mkdir()
+            report = _train(scorer, labelled, validation, params, unfinished)
+            tables.write_manifest({"labels": labels, **report}, unfinished)
+            with contextlib.suppress(OSError):  # a parallel experiment finished first
+                unfinished.rename(folder)
+    return folder
+
+
+def _train(
+    scorer: ModuleType, labelled: pd.DataFrame, validation: pd.DataFrame, params: Params, folder: Path
+) -> dict[str, Any]:
+    """Train into `folder`, and report what was chosen and how it does on validation."""
     train, held_out = split_labelled(labelled, validation, params.fit_scorer)
     choices = scorer.fit(train, held_out, params, folder)
     predicted = scorer.load(folder, params.score).classify(validation["text"].tolist())
@@ -23,7 +46,7 @@ def train_scorer(scorer: ModuleType, params: Params, folder: Path) -> dict[str, 
         validation["label"], predicted, target_names=LABELS, output_dict=True, zero_division=0
     )
     counts = {"train": len(train), "held_out": len(held_out), "removed": len(labelled) - len(train) - len(held_out)}
-    return {"labels": params.data.labels, "texts": counts, **choices, "validation": report}
+    return {"texts": counts, **choices, "validation": report}
 
 
 def split_labelled(

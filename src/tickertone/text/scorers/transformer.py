@@ -30,6 +30,13 @@ def has_bf16(device: str) -> bool:
     return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def back_end(settings: Score) -> tuple[str, Any, str, str]:
+    """The device, the precision and the library versions: each can move a score."""
+    device = best_device()
+    dtype = torch.bfloat16 if settings.precision == "auto" and has_bf16(device) else torch.float32
+    return device, dtype, torch.__version__.partition("+")[0], version("transformers")
+
+
 def load_pretrained(folder: Path, **options: Any) -> tuple[Any, Any, list[str]]:
     """The tokenizer, the classifier, and the names of the weights that the folder lacks. Runs none of its code."""
     import transformers
@@ -72,11 +79,10 @@ def probability_batches(network: Any, encoded: list[list[int]]) -> Iterator[tupl
 
 class TransformerScorer(Scorer):
     def __init__(self, folder: Path, settings: Score) -> None:
-        self._folder, self._max_tokens, self._device = folder, settings.max_tokens, best_device()
-        self._dtype = torch.bfloat16 if settings.precision == "auto" and has_bf16(self._device) else torch.float32
+        self._folder, self._max_tokens = folder, settings.max_tokens
+        self._device, self._dtype, *_ = back_end(settings)
         self.labels = model_labels(folder)
-        back_end = (torch.__version__.partition("+")[0], version("transformers"), self._device, str(self._dtype))
-        self.key = self._key(model_files(folder), self._max_tokens, back_end)
+        self.key = self._key(model_files(folder), self._max_tokens, back_end(settings))
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
