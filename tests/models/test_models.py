@@ -50,6 +50,14 @@ def test_a_model_learns_forgets_between_fits_and_reloads(tiny, tmp_path, name):
     assert np.array_equal(first, loaded.predict(test.windows))
 
 
+def test_seeds_trained_at_once_give_the_fits_they_give_alone(tiny):
+    model, data, seeds = create_model("gru", load_params()), (examples(3000, 0), examples(200, 1)), range(3)
+    together = [model.predict(data[1].windows) for _ in model.fit_seeds(*data, seeds)]
+    for seed in seeds:
+        model.fit(*data, seed)
+        assert np.array_equal(together[seed], model.predict(data[1].windows))
+
+
 @pytest.mark.parametrize(("name", "weights"), [("lstm", 73_501), ("gru", 55_901)])
 def test_the_networks_have_the_papers_layers(name, weights):
     params = load_params(PROJECT / "params.yaml")

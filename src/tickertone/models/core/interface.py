@@ -1,6 +1,7 @@
 """What every model provides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -42,6 +43,11 @@ class Model(ABC):
     @abstractmethod
     def fit(self, train: Examples, validation: Examples, seed: int) -> pd.DataFrame:
         """Learn from `train`, make any choice on `validation`, and return the loss curve."""
+
+    def fit_seeds(self, train: Examples, validation: Examples, seeds: Sequence[int]) -> Iterator[pd.DataFrame]:
+        """Each seed's curve in turn, given while the model holds that seed's fit. A model may train them at once."""
+        for seed in seeds:
+            yield self.fit(train, validation, seed)
 
     @abstractmethod
     def predict(self, windows: Windows) -> np.ndarray: ...

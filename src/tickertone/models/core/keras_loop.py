@@ -1,7 +1,8 @@
 """The training loop of every Keras model, on JAX. It compiles once, however many folds, seeds and tickers follow."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ os.environ["KERAS_BACKEND"] = "jax"  # Keras reads this when it is first importe
 import jax
 import keras
 
+jax.config.update("jax_cpu_enable_async_dispatch", False)  # each thread then computes its own steps
+
 _PREDICT_BATCH = 512
 
 
@@ -31,9 +34,21 @@ class KerasLoop:
         self._step, self._forward = jax.jit(self._train_step), jax.jit(self._predict_step)
         self._starts: dict[int, tuple[list, list]] = {}
 
-    def fit(self, train: Examples, validation: Examples, seed: int) -> tuple[Weights, pd.DataFrame]:
-        """The weights of the epoch with the lowest validation loss, and the loss curve."""
-        state = (*self._start(seed), [variable.value for variable in self._optimizer.variables])
+    def fit(self, train: Examples, validation: Examples, seeds: Sequence[int]) -> list[tuple[Weights, pd.DataFrame]]:
+        """For each seed, the weights of the epoch with the lowest validation loss, and the loss curve.
+
+        Networks this small cannot keep two cores busy, so each seed has a thread. Keras is not thread-safe: it
+        builds and is traced before they start.
+        """
+        moments = [variable.value for variable in self._optimizer.variables]
+        starts = [(*self._start(seed), moments) for seed in seeds]
+        zeros = np.zeros(self._sizes.batch, np.float32)
+        self._step(starts[0], train.windows.gather(zeros.astype(int)), zeros, zeros)
+        self._forward(*starts[0][:2], train.windows.gather(np.zeros(_PREDICT_BATCH, int)))
+        with ThreadPool(len(seeds)) as pool:
+            return pool.starmap(self._train, [(train, validation, *pair) for pair in zip(seeds, starts, strict=True)])
+
+    def _train(self, train: Examples, validation: Examples, seed: int, state: tuple) -> tuple[Weights, pd.DataFrame]:
         rng, size, y = np.random.default_rng(seed), self._sizes.batch, train.y.astype(np.float32)
 
         def one_epoch() -> tuple[Weights, float, float]:

@@ -1,5 +1,6 @@
 """The first paper's recurrent stack, which `lstm` and `gru` fill with their own cell."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
@@ -51,8 +52,12 @@ class Recurrent(ArrayModel):
         return keras.Sequential([*layers, keras.layers.Dense(1, kernel_initializer="zeros")])
 
     def fit(self, train: Examples, validation: Examples, seed: int) -> pd.DataFrame:
-        self.arrays, curve = self._loop(train.windows).fit(train, validation, seed)
-        return curve
+        return next(self.fit_seeds(train, validation, [seed]))
+
+    def fit_seeds(self, train: Examples, validation: Examples, seeds: Sequence[int]) -> Iterator[pd.DataFrame]:
+        for weights, curve in self._loop(train.windows).fit(train, validation, seeds):
+            self.arrays = weights
+            yield curve
 
     def predict(self, windows: Windows) -> np.ndarray:
         return self._loop(windows).predict(self.arrays, windows)

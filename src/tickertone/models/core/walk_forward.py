@@ -105,8 +105,8 @@ class _Trainer:
                 fit = fits.Fit(self.model, form, self.table, edges)
                 examples = fit.examples(train, fold.validation_start), fit.examples(validation, fold.test_start)
                 by_seed = []
-                for seed in seeds:
-                    self._save(self.model.fit(*examples, seed), self.folder / name / group / f"seed{seed}")
+                for seed, curve in zip(seeds, self.model.fit_seeds(*examples, seeds), strict=True):
+                    self._save(curve, self.folder / name / group / f"seed{seed}")
                     by_seed.append(pd.concat(fit.forecast(rows) for rows in (validation, test) if not rows.empty))
                     if self.model.on_graph and not test.empty:
                         self._explain(fit, test, seed)
