@@ -168,7 +168,7 @@ stages:
     cmd: PYTHONPATH=src python stages/train.py ${item.model} ${item.variant}
     deps:
       - data/features/${dataset}/${item.variant}.parquet
-      - data/graphs/${dataset}/${item.variant}/checksums/${item.model} # empty for a model that reads no graph
+      - data/graphs/${dataset}/${item.variant}/checksums/${item.model} # constant for a model that reads no graph
       - stages/train.py
       - src/tickertone/features
       - src/tickertone/models/core

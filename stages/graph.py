@@ -37,7 +37,8 @@ def graph(variant: str) -> None:
     checksum = fingerprint(folder.glob("*.*"))
     (folder / "checksums").mkdir(exist_ok=True)
     for name in params.models:
-        (folder / "checksums" / name).write_text(checksum if model_class(name).on_graph else "", encoding="utf-8")
+        seen = checksum if model_class(name).on_graph else "no graph"
+        (folder / "checksums" / name).write_text(seen, encoding="utf-8")
 
 
 if __name__ == "__main__":

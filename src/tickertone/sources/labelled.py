@@ -22,7 +22,7 @@ def load_labelled(labels: Literal["tweets", "simulated"]) -> tuple[pd.DataFrame,
     """The training and the validation table."""
     if labels == "tweets":
         return _tweets("sent_train.csv"), _tweets("sent_valid.csv")
-    return _simulated(800, seed=1), _simulated(400, seed=2)
+    return _simulated(600, seed=1), _simulated(400, seed=2)
 
 
 def _tweets(file: str) -> pd.DataFrame:
