@@ -23,7 +23,16 @@ DAYS = exchange_calendars.get_calendar("XNYS", start="2023-01-03", end="2023-08-
 LICENSED = "Zanzibar Wire"  # in every text, and nowhere else
 GENERAL = "data/sentiment/mine/general.csv"
 FORECASTS = "data/predictions/mine/ridge-sentiment.parquet"
-DERIVED = ["fit_scorer", "score", "topics", "features", "graph", "baseline", "train", "data/prepared/mine/manifest.json"]
+DERIVED = [
+    "fit_scorer",
+    "score",
+    "topics",
+    "features",
+    "graph",
+    "baseline",
+    "train",
+    "data/prepared/mine/manifest.json",
+]
 
 
 @dataclass
