@@ -74,6 +74,7 @@ stages:
       - src/tickertone/text
     params:
       - datasets.${dataset}.exchange
+      - datasets.${dataset}.scorer
       - decision
       - score
     outs:
@@ -124,11 +125,10 @@ stages:
       - data/features/${dataset}/${item.variant}.parquet
 
   graph:
-    matrix:
-      variant: [no_sentiment, "${variant}"]
-    cmd: PYTHONPATH=src python stages/graph.py ${item.variant}
+    cmd: PYTHONPATH=src python stages/graph.py
     deps:
-      - data/features/${dataset}/${item.variant}.parquet
+      - data/features/${dataset}/no_sentiment.parquet
+      - data/features/${dataset}/${variant}.parquet
       - data/prepared/${dataset}/earnings.parquet
       - data/prepared/${dataset}/prices.parquet
       - data/sentiment/${dataset}/own_words.csv
@@ -141,8 +141,9 @@ stages:
       - datasets.${dataset}.sizes
       - graph
       - models
+      - topics
     outs:
-      - data/graphs/${dataset}/${item.variant}
+      - data/graphs/${dataset}
 
   baseline:
     foreach: [no_change, majority]
@@ -168,9 +169,10 @@ stages:
     cmd: PYTHONPATH=src python stages/train.py ${item.model} ${item.variant}
     deps:
       - data/features/${dataset}/${item.variant}.parquet
-      - data/graphs/${dataset}/${item.variant}/checksums/${item.model} # constant for a model that reads no graph
+      - data/graphs/${dataset}/checksums/${key} # constant for a model that reads no graph
       - stages/train.py
       - src/tickertone/features
+      - src/tickertone/graphs
       - src/tickertone/models/core
       - src/tickertone/models/${item.model}.py
     params:
@@ -216,6 +218,7 @@ stages:
       - src/tickertone/cli/output.py
       - src/tickertone/evaluation
       - src/tickertone/forecasting
+      - src/tickertone/models/core
     params: [evaluate, models]
     outs:
       - data/forecasts/${dataset}/forecast.csv

@@ -52,10 +52,11 @@ def write_inputs() -> None:
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     write_inputs()
-    for stage, *arguments in (["features", "sentiment"], ["graph", "sentiment"], ["train", "stgnn", "sentiment"]):
+    for command in ("features no_sentiment", "features sentiment", "graph", "train stgnn sentiment"):
+        stage, *arguments = command.split()
         started = time.perf_counter()
         process = subprocess.Popen([sys.executable, PROJECT / "stages" / f"{stage}.py", *arguments])
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"{stage} failed")
-        print(f"{stage:10} {time.perf_counter() - started:5.0f} s  {usage.ru_maxrss / 1e6:.1f} GB", flush=True)
+        print(f"{command:22} {time.perf_counter() - started:5.0f} s  {usage.ru_maxrss / 1e6:.1f} GB", flush=True)

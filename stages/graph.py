@@ -1,4 +1,4 @@
-"""Build the stock graph's node and edge tensors for each fold."""
+"""Build the stock graph's node and edge tensors for each variant and fold."""
 
 import click
 
@@ -16,29 +16,30 @@ from tickertone.text.scorers.base import fingerprint
 
 
 @click.command()
-@click.argument("variant")
-def graph(variant: str) -> None:
+def graph() -> None:
     params = load_params()
-    paths = Paths(params.dataset)
-    features = tables.read_table(paths.features(variant))
-    study, features.attrs = features.attrs, {}
+    paths, counts = Paths(params.dataset), {}
     prices, earnings = (tables.read_table(paths.prepared / f"{name}.parquet") for name in ("prices", "earnings"))
-    calendar = calendar_for(prices, study["exchange"])
-    extras = [
-        earnings_features(earnings, prices, calendar, study["decision"]),
-        longer_targets(prices, calendar, study["target"], study["excess"]),
+    calendar = calendar_for(prices, params.data.exchange)
+    without_text = [
+        earnings_features(earnings, prices, calendar, params.decision),
+        longer_targets(prices, calendar, params.target, params.excess),
     ]
-    if variant != CONTROL:
-        extras.append(topic_features(*(read_daily(paths.sentiment / name) for name in ("topics.csv", "own_words.csv"))))
-    folder = paths.graphs(variant)
-    write_graphs(node_table(features, *extras), study, params.data.sizes, params.graph, folder)
+    (paths.graphs / "checksums").mkdir(parents=True, exist_ok=True)
+    for variant in dict.fromkeys([CONTROL, params.variant]):
+        features, extras = tables.read_table(paths.features(variant)), without_text
+        study, features.attrs = features.attrs, {}
+        if variant != CONTROL:
+            daily = (read_daily(paths.sentiment / name) for name in ("topics.csv", "own_words.csv"))
+            extras, study["topics"] = [*extras, topic_features(*daily)], params.topics.keywords
+        counts[variant] = write_graphs(node_table(features, *extras), study, params, variant)
 
-    # Each `train` stage depends on its own file here, so a new graph reruns only the models that read it.
-    checksum = fingerprint(folder.glob("*.*"))
-    (folder / "checksums").mkdir(exist_ok=True)
-    for name in params.models:
-        seen = checksum if model_class(name).on_graph else "no graph"
-        (folder / "checksums" / name).write_text(seen, encoding="utf-8")
+        # Each `train` stage depends on its own file here, so a new graph reruns only the models that read it.
+        checksum = fingerprint(paths.graphs.glob(f"{variant}[.-]*"))
+        for name in params.models:
+            seen = checksum if model_class(name).on_graph else "no graph"
+            (paths.graphs / "checksums" / f"{name}-{variant}").write_text(seen, encoding="utf-8")
+    tables.write_manifest({"data": params.data.origin, "variants": counts}, paths.graphs)
 
 
 if __name__ == "__main__":

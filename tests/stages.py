@@ -18,4 +18,4 @@ def run_to_features():
     run_stage("topics")
     for variant in dict.fromkeys(variant for _, variant in arms(load_params())):
         run_stage("features", variant)
-        run_stage("graph", variant)
+    run_stage("graph")

@@ -52,6 +52,10 @@ class Paths:
         return self._folder("sentiment")
 
     @property
+    def graphs(self) -> Path:
+        return self._folder("graphs")
+
+    @property
     def receipts(self) -> Path:
         return self._folder("receipts")
 
@@ -71,8 +75,11 @@ class Paths:
     def features(self, variant: str) -> Path:
         return self._folder("features") / f"{variant}.parquet"
 
-    def graphs(self, variant: str) -> Path:
-        return self._folder("graphs") / variant
+    def nodes(self, variant: str) -> Path:
+        return self.graphs / f"{variant}.parquet"
+
+    def graph(self, variant: str, fold: str) -> Path:
+        return self.graphs / f"{variant}-{fold}.safetensors"
 
     def model(self, model: str, variant: str) -> Path:
         return self._folder("models") / f"{model}-{variant}"

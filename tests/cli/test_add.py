@@ -124,7 +124,9 @@ def test_the_promised_test_days_are_those_of_the_run(earlier, length, promised):
 
     sizes, text = block().sizes, pd.DataFrame({"date": days[earlier:], "ticker": "ZED"}).set_index(["date", "ticker"])
     table = feature_table(collected().prices, text, calendar, "close_to_close", False)
-    folds = [fold for name, fold in study_folds(table, "XNYS", sizes).items() if name != FINAL]
+    folds = [
+        fold for name, fold in study_folds(sample_rows(table, sizes.lookback), "XNYS", sizes).items() if name != FINAL
+    ]
     parts = [fold.split(sample_rows(table, sizes.lookback)) for fold in folds]
     assert sum(len(test) for train, _, test in parts if with_history(train, sizes.min_history)) == promised
 

@@ -8,7 +8,6 @@ from tickertone import tables
 from tickertone.features.forms import Returns
 from tickertone.graphs.edges import EDGE_TYPES, correlation_edges
 from tickertone.graphs.files import read_edges, write_graphs
-from tickertone.graphs.nodes import NODES
 from tickertone.params import Graph, load_params
 from tickertone.paths import Paths
 
@@ -35,8 +34,8 @@ def test_the_threshold_and_the_cap_choose_the_edges():
 
 
 def test_a_fold_loads_into_pytorch_geometric_and_matches_its_counts(tiny):
-    folder = PATHS.graphs("sentiment")
-    data, manifest = Data(**load_file(folder / "fold0.safetensors")), tables.read_manifest(folder)
+    data = Data(**load_file("data/graphs/demo/sentiment-fold0.safetensors"))
+    manifest = tables.read_manifest(PATHS.graphs)["variants"]["sentiment"]
     counts = manifest["folds"]["fold0"]
     assert data.validate()
     assert data.x.shape == (counts["nodes"], counts["days"], len(manifest["inputs"])) and counts["nodes"] == 3
@@ -50,30 +49,29 @@ def test_the_tensors_are_what_the_model_is_trained_on(tiny):
 
     run_stage("train", "stgnn", "sentiment")
     form = Returns.from_statistics(tables.read_table(PATHS.model("stgnn", "sentiment") / "fold0/pooled/scaler.parquet"))
-    x = load_file(PATHS.graphs("sentiment") / "fold0.safetensors")["x"]
-    rows = tables.read_table(PATHS.graphs("sentiment") / NODES).query("ticker == 'SIMAW'")
+    x = load_file(PATHS.graph("sentiment", "fold0"))["x"]
+    rows = tables.read_table(PATHS.nodes("sentiment")).query("ticker == 'SIMAW'")
     assert np.array_equal(x[0], form.inputs(rows)[: x.shape[1]])
 
 
 def test_the_control_has_no_text_in_nodes_or_edges(tiny):
-    manifest = tables.read_manifest(PATHS.graphs("no_sentiment"))
-    assert not [name for name in tables.read_table(PATHS.graphs("no_sentiment") / NODES) if "text" in name]
+    manifest = tables.read_manifest(PATHS.graphs)["variants"]["no_sentiment"]
+    assert not [name for name in tables.read_table(PATHS.nodes("no_sentiment")) if "text" in name]
     for fold in manifest["folds"].values():
         assert fold["edges"]["general_sentiment"] == fold["edges"]["topic_sentiment"] == 0
 
 
-def test_days_without_a_bar_are_masked_and_left_at_zero(tiny, tmp_path):
-    nodes = tables.read_table(PATHS.graphs("sentiment") / NODES)
+def test_days_without_a_bar_are_masked_and_left_at_zero(tiny):
+    nodes = tables.read_table(PATHS.nodes("sentiment"))
     halted = (nodes["ticker"] == "SIMAW") & nodes["date"].between("2023-08-07", "2023-08-09")
-    params = load_params()
-    write_graphs(nodes[~halted], nodes.attrs, params.data.sizes, params.graph, tmp_path)
-    tensors = load_file(tmp_path / "fold0.safetensors")
+    write_graphs(nodes[~halted], nodes.attrs, load_params(), "sentiment")
+    tensors = load_file(PATHS.graph("sentiment", "fold0"))
     assert (~tensors["mask"]).sum(dim=1).tolist() == [3, 0, 0]
     assert not tensors["x"][~tensors["mask"]].any()
 
 
 def test_edges_are_renumbered_for_a_subset_of_the_tickers(tiny):
-    path, tickers = PATHS.graphs("sentiment") / "fold0.safetensors", ["SIMAW", "SIMBA", "SIMCB"]
+    path, tickers = PATHS.graph("sentiment", "fold0"), ["SIMAW", "SIMBA", "SIMCB"]
     whole, part = read_edges(path, tickers), read_edges(path, tickers[1:])
     kept = (whole["edge_index"] > 0).all(axis=0)
     assert kept.any() and np.array_equal(part["edge_index"], whole["edge_index"][:, kept] - 1)

@@ -31,7 +31,7 @@ def test_a_new_process_reproduces_the_pipelines_forecasts(tiny):
     set_params(Path("params.yaml"), {"train.ridge.pooled": False, "train.ridge.form": "levels"})
     for name in MODELS:
         run_stage("train", name, "sentiment")
-    for graph in PATHS.graphs("sentiment").glob("*.safetensors"):
+    for graph in PATHS.graphs.glob("*.safetensors"):
         graph.unlink()  # a saved model carries its own
     subprocess.run([sys.executable, "-c", REPLAY, *MODELS], check=True)
     for name in MODELS:
@@ -54,6 +54,19 @@ def test_the_final_model_forecasts_from_the_last_day(tiny):
     assert tables.read_manifest(PATHS.model("stgnn", "sentiment"))["trained_to"] == "2023-12-29"
 
 
+def test_a_stray_late_text_makes_no_fold(tiny):
+    texts = tables.read_table(PATHS.raw / "texts.parquet")
+    day = texts["published_at"].dt.strftime("%Y-%m-%d")
+    kept = pd.concat([texts[day < "2023-09-30"], texts[day == "2023-12-18"]])
+    tables.write_table(kept, PATHS.raw / "texts.parquet")
+    (PATHS.raw / "coverage.parquet").unlink(missing_ok=True)
+    set_params(Path("params.yaml"), {"datasets.demo.sizes.folds": None})
+    run_to_features()
+    run_stage("train", "stgnn", "sentiment")
+    assert list(tables.read_manifest(PATHS.model("stgnn", "sentiment"))["tickers"]) == ["fold0", "fold1", "final"]
+    assert latest_forecast("stgnn")["date"].max() < pd.Timestamp("2023-11-01")
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
@@ -66,7 +79,7 @@ def test_the_final_model_forecasts_from_the_last_day(tiny):
 def test_data_that_does_not_fit_is_refused_by_name(tiny, changes, message):
     run_stage("train", "stgnn", "sentiment")
     set_params(Path("params.yaml"), changes)
-    shutil.rmtree(PATHS.graphs("sentiment"))
+    shutil.rmtree(PATHS.graphs)
     run_to_features()
     with pytest.raises(InputError, match=message):
         latest_forecast("stgnn")

@@ -10,7 +10,7 @@ from tests.studies import set_params
 from tickertone import tables
 from tickertone.evaluation.verdict import measure_gain, verdicts
 from tickertone.features.forms import Returns
-from tickertone.graphs.nodes import NODES, node_inputs
+from tickertone.graphs.nodes import node_inputs
 from tickertone.models import create_model
 from tickertone.models.core.fits import Fit
 from tickertone.models.core.stgnn_network import StgnnNetwork
@@ -63,7 +63,7 @@ def test_it_forecasts_seven_horizons_with_widening_intervals(tiny):
 
 
 def test_each_horizon_is_purged_by_its_own_label(tiny):
-    nodes = tables.read_table(PATHS.graphs("sentiment") / NODES)
+    nodes = tables.read_table(PATHS.nodes("sentiment"))
     rows = nodes.query("ticker == 'SIMAW' and '2023-08-01' <= date <= '2023-08-09'")
     fit = Fit(create_model("stgnn", load_params()), Returns.fit(rows, node_inputs(nodes)), nodes)
     assert np.isfinite(fit.examples(rows, pd.Timestamp("2023-08-11")).y).sum(axis=1).tolist() == [7, 6, 5, 4, 3, 2, 1]

@@ -77,7 +77,7 @@ def test_a_models_settings_rerun_that_model_alone(study):
 
 def test_the_graphs_settings_retrain_no_other_model(study):
     study.set({"graph.neighbours": 1})
-    assert stages_run(study.run("dvc", "repro")) == {"check", "graph@no_sentiment", "graph@sentiment"}
+    assert stages_run(study.run("dvc", "repro")) == {"check", "graph"}
 
 
 def test_the_readmes_table_shows_both_variants_in_120_columns(study):

@@ -103,7 +103,7 @@ def _count_test_days(added: Added) -> int:
     if dataset.start:
         samples = samples[samples["date"].dt.date >= dataset.start]
     count = 0
-    for name, fold in study_folds(samples.assign(y=0.0), dataset.exchange, dataset.sizes).items():
+    for name, fold in study_folds(samples, dataset.exchange, dataset.sizes).items():
         train, *others = fold.split(samples)
         eligible = with_history(train, dataset.sizes.min_history)
         validation, test = (part[part["ticker"].isin(eligible)] for part in others)

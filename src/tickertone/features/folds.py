@@ -32,12 +32,14 @@ def sample_rows(table: pd.DataFrame, lookback: int) -> pd.DataFrame:
     return table[(table["streak"] >= lookback) & table["y"].notna()]
 
 
-def study_folds(table: pd.DataFrame, exchange: str, sizes: Sizes) -> dict[str, Fold]:
-    """The test folds by name, then `FINAL`, which tests nothing and learns from every outcome so far."""
-    labelled = table[table["y"].notna()]
-    if labelled.empty:
+def study_folds(samples: pd.DataFrame, exchange: str, sizes: Sizes) -> dict[str, Fold]:
+    """The test folds by name, then `FINAL`, which tests nothing and learns from every outcome so far.
+
+    `samples` are from `sample_rows`, so that a stray late text, which fills no window, makes no fold.
+    """
+    if samples.empty:
         return {}
-    first, last = min(labelled["date"].min(), pd.Timestamp(sizes.first_test)), labelled["date"].max()
+    first, last = min(samples["date"].min(), pd.Timestamp(sizes.first_test)), samples["date"].max()
     days = TradingCalendar(exchange, first, last).days
     folds = {f"fold{number}": fold for number, fold in enumerate(walk_forward_folds(days, sizes, last))}
     after = days.searchsorted(last, side="right")

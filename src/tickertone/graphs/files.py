@@ -13,23 +13,25 @@ from tickertone import tables
 from tickertone.features.folds import sample_rows, study_folds, with_history
 from tickertone.features.forms import Returns
 from tickertone.graphs.edges import EDGE_TYPES, correlation_edges
-from tickertone.graphs.nodes import NODES, cells, node_inputs, to_panel
-from tickertone.params import Graph, Sizes
+from tickertone.graphs.nodes import cells, node_inputs, to_panel
+from tickertone.params import Graph, Params
+from tickertone.paths import Paths
 
 _EDGE_ARRAYS = ("edge_index", "edge_weight", "edge_type")
 
 
-def write_graphs(nodes: pd.DataFrame, study: dict[str, Any], sizes: Sizes, settings: Graph, folder: Path) -> None:
-    """The node table, each fold's tensors, and a manifest that counts their nodes and edges."""
-    tables.write_table(nodes, folder / NODES, **study)
+def write_graphs(nodes: pd.DataFrame, study: dict[str, Any], params: Params, variant: str) -> dict[str, Any]:
+    """Write the node table and each fold's tensors. Returns the inputs, and the folds' counts of nodes and edges."""
+    paths, sizes = Paths(params.dataset), params.data.sizes
+    tables.write_table(nodes, paths.nodes(variant), **study)
     counts, samples = {}, sample_rows(nodes, sizes.lookback)
-    for name, fold in study_folds(nodes, study["exchange"], sizes).items():
+    for name, fold in study_folds(samples, study["exchange"], sizes).items():
         train, _, _ = fold.split(samples)
         train = train[train["ticker"].isin(with_history(train, sizes.min_history))]
         if not train.empty:
             rows = nodes[nodes["ticker"].isin(train["ticker"].unique()) & (nodes["date"] <= fold.test_end)]
-            counts[name] = _write_fold(rows, train, settings, study["data"], folder / f"{name}.safetensors")
-    tables.write_manifest({"data": study["data"], "inputs": node_inputs(nodes), "folds": counts}, folder)
+            counts[name] = _write_fold(rows, train, params.graph, study["data"], paths.graph(variant, name))
+    return {"inputs": node_inputs(nodes), "folds": counts}
 
 
 def read_edges(path: Path, tickers: list[str]) -> dict[str, np.ndarray]:

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from tickertone.features.earnings import EARNINGS
 from tickertone.features.indicators import STATIONARY
 from tickertone.features.sentiment import TEXT, evidence
 
-NODES = "nodes.parquet"
-EARNINGS, TOPIC = "earnings_", f"{TEXT}topic_"
+TOPIC = f"{TEXT}topic_"
 
 
 def node_table(features: pd.DataFrame, *extras: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from tickertone.features.forms import Form
 from tickertone.features.sentiment import TEXT
 from tickertone.features.targets import at_horizon
 from tickertone.features.windows import Examples, Windows
-from tickertone.graphs.nodes import NODES, cells, node_inputs
+from tickertone.graphs.nodes import cells, node_inputs
 from tickertone.models.core.interface import Model
 from tickertone.paths import Paths
 
@@ -20,7 +20,7 @@ SCALER = "scaler.parquet"
 
 
 def table_path(model: Model, paths: Paths, variant: str) -> Path:
-    return paths.graphs(variant) / NODES if model.on_graph else paths.features(variant)
+    return paths.nodes(variant) if model.on_graph else paths.features(variant)
 
 
 def input_columns(model: Model, table: pd.DataFrame) -> tuple[str, ...]:

@@ -1,7 +1,9 @@
 """Training and forecasting fold by fold. Every model goes through this loop, and sees only what it is handed."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,8 +30,8 @@ def train_model(model: Model, paths: Paths, name: str, variant: str) -> None:
     table = tables.read_table(fits.table_path(model, paths, variant))
     study = {key: value for key, value in table.attrs.items() if key != "format"}
     table.attrs = {}  # pandas would copy them at every step
-    trainer = _Trainer(model, table, paths.model(name, variant), paths.graphs(variant), study["universe"])
-    predictions = trainer.walk_forward(study_folds(table, study["exchange"], model.sizes))
+    trainer = _Trainer(model, table, paths.model(name, variant), partial(paths.graph, variant), study["universe"])
+    predictions = trainer.walk_forward(study["exchange"])
 
     for ticker, folds in trainer.left_out.items():
         say(f"Left out {ticker} in fold {', '.join(map(str, folds))}: too few days with prices and text.")
@@ -52,17 +54,17 @@ class _Trainer:
     model: Model
     table: pd.DataFrame
     folder: Path
-    graphs: Path
+    graph_file: Callable[[str], Path]  # by fold
     universe: list[str]
     tickers: dict[str, list[str]] = field(default_factory=dict)  # by fold
     left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # the folds each ticker missed
     explanations: dict[str, list[dict[str, float]]] = field(default_factory=lambda: defaultdict(list))
 
-    def walk_forward(self, folds: dict[str, Fold]) -> pd.DataFrame:
+    def walk_forward(self, exchange: str) -> pd.DataFrame:
         samples = sample_rows(self.table, self.model.sizes.lookback)
         tested: list[pd.DataFrame] = []
         realised: list[pd.DataFrame] = []
-        for number, (name, fold) in enumerate(folds.items()):
+        for number, (name, fold) in enumerate(study_folds(samples, exchange, self.model.sizes).items()):
             train, validation, test = self._eligible_parts(fold, samples)
             if name != FINAL:
                 for ticker in sorted(set(self.universe) - set(test["ticker"])):
@@ -101,7 +103,7 @@ class _Trainer:
                 train, validation, test = (part[part["ticker"].isin(tickers)] for part in parts)
                 form = FORMS[self.model.form].fit(train, fits.input_columns(self.model, self.table))
                 tables.write_table(form.statistics(), self.folder / name / group / fits.SCALER)
-                edges = read_edges(self.graphs / f"{name}.safetensors", tickers) if self.model.on_graph else None
+                edges = read_edges(self.graph_file(name), tickers) if self.model.on_graph else None
                 fit = fits.Fit(self.model, form, self.table, edges)
                 examples = fit.examples(train, fold.validation_start), fit.examples(validation, fold.test_start)
                 by_seed = []
