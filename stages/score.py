@@ -25,7 +25,8 @@ def score() -> None:
     write_daily(daily_sentiment(scored, days, calendar, params.decision, params.score), paths.sentiment / "general.csv")
     write_daily(overnight_sentiment(scored, days, calendar, params.decision), paths.sentiment / "overnight.csv")
     # What gives the scores their meaning. A saved model refuses data that was scored another way.
-    text = {"scorer": fingerprint(paths.scorer.iterdir()), **params.score.model_dump(exclude={"precision"})}
+    scorer = {"scorer": params.data.scorer, "scorer_files": fingerprint(paths.scorer.iterdir())}
+    text = scorer | params.score.model_dump(exclude={"precision"})
     about = {"data": params.data.origin, "scorer": params.data.scorer, "decision": params.decision, "text": text}
     tables.write_manifest(about, paths.sentiment)
 

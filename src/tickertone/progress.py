@@ -1,7 +1,7 @@
 """Notes and progress bars. Both go to standard error, so that standard output can be piped."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import click
 from tqdm import tqdm
@@ -9,6 +9,11 @@ from tqdm import tqdm
 
 def say(message: str) -> None:
     click.echo(message, err=True)
+
+
+def some(names: Sequence[str], most: int = 12) -> str:
+    """The first names of a list that may be long."""
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def progress_bar(description: str, items: Iterable | None = None, total: int | None = None, unit: str = "it") -> tqdm:

@@ -81,9 +81,15 @@ def test_what_is_missing_or_does_not_fit_is_refused_by_name(tiny):
     with pytest.raises(InputError, match="'lstm' is not one of the study's models"):
         open_models(load_params(), ["lstm"])
     with pytest.raises(InputError, match="no forecast for NOPE"):
-        describe_outlook(outlook(), ["NOPE"])
+        outlook().of_tickers(["NOPE"])
     with pytest.raises(InputError, match="target=close_to_close"):
         outlook(train=False, target="gap")
+
+
+def test_days_that_the_model_was_trained_on_are_not_forecast(tiny):
+    outlook()
+    with pytest.raises(InputError, match="ends on 2023-09-15, and ridge was trained up to 2023-12-29"):
+        outlook(train=False, **{"datasets.demo.end": "2023-09-15"})
 
 
 def test_a_large_study_fits_a_screen(tiny):

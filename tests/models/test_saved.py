@@ -54,6 +54,30 @@ def test_the_final_model_forecasts_from_the_last_day(tiny):
     assert tables.read_manifest(PATHS.model("stgnn", "sentiment"))["trained_to"] == "2023-12-29"
 
 
+def rewrite_prices(change):
+    tables.write_table(change(tables.read_table(PATHS.raw / "prices.parquet")), PATHS.raw / "prices.parquet")
+    run_to_features()
+
+
+def test_a_later_split_leaves_returns_alone_and_is_refused_by_a_model_of_levels(tiny):
+    set_params(Path("params.yaml"), {"train.ridge.form": "levels"})
+    for name in ("ridge", "arima"):
+        run_stage("train", name, "sentiment")
+    before = latest_forecast("arima")
+    quotes = ("open", "high", "low", "close", "adj_close")
+    rewrite_prices(lambda bars: bars.assign(**{name: bars[name] / 10 for name in quotes}))
+    pd.testing.assert_frame_equal(latest_forecast("arima"), before, atol=1e-6)
+    with pytest.raises(InputError, match="those of SIMAW have been restated"):
+        latest_forecast("ridge")
+
+
+def test_a_ticker_that_the_data_has_lost_is_named(tiny, capsys):
+    run_stage("train", "ridge", "sentiment")
+    rewrite_prices(lambda bars: bars[bars["ticker"] != "SIMAW"])
+    assert "SIMAW" not in set(latest_forecast("ridge")["ticker"])
+    assert "no forecast for SIMAW" in capsys.readouterr().err
+
+
 def test_a_stray_late_text_makes_no_fold(tiny):
     texts = tables.read_table(PATHS.raw / "texts.parquet")
     day = texts["published_at"].dt.strftime("%Y-%m-%d")
@@ -71,8 +95,10 @@ def test_a_stray_late_text_makes_no_fold(tiny):
     ("changes", "message"),
     [
         ({"target": "gap"}, "has target=close_to_close, and the data gap"),
-        ({"score.half_life": 9}, "has text=.*half_life"),
-        ({"topics.keywords": {"weather": ["storm"]}}, "differ in the inputs .*text_topic_weather"),
+        ({"score.half_life": 9}, "has text.half_life=2.0, and the data 9.0"),
+        ({"datasets.demo.scorer": "finetuned"}, "has text.scorer=svm, and the data finetuned"),
+        ({"topics.keywords.finance": ["bank"]}, r"has topics.finance=.*, and the data \['bank'\]"),
+        ({"topics.keywords": {"weather": ["storm"]}}, "has topics.artificial_intelligence=.*, and the data None"),
     ],
     ids=str,
 )

@@ -68,9 +68,11 @@ def _parse_names(pairs: tuple[str, ...]) -> dict[str, list[str]]:
 
 
 def _report(name: str, added: Added) -> None:
+    from tickertone.progress import some
+
     data, dataset = added.data, added.dataset
     tickers = list(data.prices["ticker"].unique())
-    lines = [f"Dataset {name}: {_some(tickers)}"]
+    lines = [f"Dataset {name}: {some(tickers)}"]
     spans = {"bars": data.prices["date"], "texts": data.texts["published_at"], "earnings": data.earnings["date"]}
     for what, dates in spans.items():
         if len(dates):
@@ -81,10 +83,10 @@ def _report(name: str, added: Added) -> None:
     tags = set(data.texts["ticker"].dropna().unique())
     priced = {ticker.replace("-", ".") for ticker in tickers}
     if unpriced := sorted(tag for tag in tags if tag.replace("-", ".") not in priced):
-        lines.append(f"Tags without prices: {_some(unpriced)}. If one was renamed, pass --alias OLD=NEW.")
+        lines.append(f"Tags without prices: {some(unpriced)}. If one was renamed, pass --alias OLD=NEW.")
     if not dataset.trust_tags and (unnamed := [ticker for ticker in tickers if not dataset.names.get(ticker)]):
         lines.append(
-            f"No name is known for {_some(unnamed)}, so tags link their texts. Add one with --name TICKER=Name."
+            f"No name is known for {some(unnamed)}, so tags link their texts. Add one with --name TICKER=Name."
         )
     test_days = _count_test_days(added)
     lines.append(f"Testing starts on {dataset.sizes.first_test} and covers {test_days:,} trading days.")
@@ -110,7 +112,3 @@ def _count_test_days(added: Added) -> int:
         if name != FINAL and not validation.empty:
             count += test["date"].nunique()
     return count
-
-
-def _some(tickers: list[str]) -> str:
-    return ", ".join(tickers[:12]) + (f" and {len(tickers) - 12:,} more" if len(tickers) > 12 else "")

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
     from tickertone.forecasting.outlook import Outlook
 
-TICKERS = click.option("--ticker", "tickers", multiple=True, metavar="TICKER", help="Show only this ticker on screen.")
+TICKERS = click.option("--ticker", "tickers", multiple=True, metavar="TICKER", help="Print only this ticker.")
 
 
 @click.command()
 @click.option("--model", "names", multiple=True, metavar="NAME", help="Only this one of the study's models.")
 @TICKERS
-@click.option("--csv", "as_csv", is_flag=True, help="Print the CSV file instead of the table.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, and write no file.")
 def forecast(names: tuple[str, ...], tickers: tuple[str, ...], as_csv: bool) -> None:
     """Forecast the next trading days from the newest data, without retraining.
 
@@ -36,7 +36,7 @@ def forecast(names: tuple[str, ...], tickers: tuple[str, ...], as_csv: bool) -> 
     update_tables(params, models.values())
     outlook = Outlook.make(params, models)
     if as_csv:
-        print_csv(outlook.rows)
+        print_csv(outlook.of_tickers(tickers))
     else:
         show(outlook, tickers)
 

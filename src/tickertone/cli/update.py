@@ -26,6 +26,7 @@ def update(tickers: tuple[str, ...]) -> None:
     collected = grow(params)
     update_tables(params, models.values())
     outlook = Outlook.make(params, models)
+    outlook.of_tickers(tickers)  # refuses a mistyped one before anything is logged
     final = log.final_rows(outlook, collected)
     new = log.append(file, final)
     show(outlook, tickers)

@@ -1,33 +1,24 @@
 """A study's results as a short table and a few plain sentences."""
 
-import io
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
+from tickertone.evaluation.screen import WIDTH, plain_table, study_title
 from tickertone.evaluation.study import Results
 from tickertone.evaluation.verdict import LEAST_DAYS
 from tickertone.params import CONTROL
 
-_WIDTH = 110
-
 
 def answer(results: Results) -> str:
     params, sample = results.params, results.overall("no_change")
-    simulated = params.data.origin == "simulated"
-    heading = (
-        f"{params.dataset}{' (simulated)' * simulated}: {params.variant}, {'excess ' * params.excess}{params.target}, "
-        f"decision at the {params.decision}; {sample['days']} test days, {sample['rows']:,} forecasts"
-    )
+    heading = f"{study_title(params)}; {sample['days']} test days, {sample['rows']:,} forecasts"
     sentences = [*_findings(results), *_left_out(results)]
-    if simulated:
+    if params.data.origin == "simulated":
         sentences.append("These data are simulated, so this says nothing about real markets.")
-    return "\n".join([heading, _table(results), textwrap.fill(" ".join(sentences), _WIDTH)]) + "\n"
+    return "\n\n".join([heading, _table(results), textwrap.fill(" ".join(sentences), WIDTH)]) + "\n"
 
 
 def comparison_answer(result: dict[str, Any]) -> str:
@@ -52,9 +43,7 @@ def _interval(test: dict[str, Any]) -> str:
 
 
 def _table(results: Results) -> str:
-    table = Table("model", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for column in ("RMSE", "accuracy", "R²", "beats no_change", "gain", "95% interval", "detectable", "verdict"):
-        table.add_column(column, justify="right")
+    rows = []
     for model in results.scores:
         scores, test = results.overall(model), results.against_control.get(model)
         cells = [model, f"{scores['rmse']:.5f}", f"{scores['accuracy']:.1%}", _percent(scores["r2"])]
@@ -66,10 +55,9 @@ def _table(results: Results) -> str:
                 _percent(test["detectable"], False),
                 test["verdict"] or "-",
             ]
-        table.add_row(*cells)
-    page = io.StringIO()
-    Console(file=page, width=_WIDTH, color_system=None).print(table)
-    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+        rows.append(cells)
+    headers = ["model", "RMSE", "accuracy", "R²", "beats no_change", "gain", "95% interval", "detectable", "verdict"]
+    return plain_table(headers, rows)
 
 
 def _findings(results: Results) -> list[str]:

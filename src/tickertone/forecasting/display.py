@@ -1,47 +1,43 @@
 """Forecasts and the track record as short tables and a few sentences."""
 
-import io
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
-from tickertone.errors import InputError
+from tickertone.evaluation.screen import WIDTH, plain_table, study_title
 from tickertone.evaluation.verdict import LEAST_DAYS
 from tickertone.forecasting import clock
 from tickertone.forecasting.outlook import PRICES, RETURNS, Outlook, why_no_price
 from tickertone.forecasting.record import Record
 from tickertone.params import Params
+from tickertone.progress import some
 
-_WIDTH = 110
 _MOST_TICKERS = 12
 _MOST_LINES = 30  # of forecasts, over all models
 
 
 def describe_outlook(outlook: Outlook, tickers: Sequence[str] = ()) -> str:
     """Every model's standing, then as many forecasts as fit on a screen."""
-    params, rows = outlook.params, _chosen(outlook.rows, tickers)
+    params, rows = outlook.params, outlook.of_tickers(tickers)
     latest = rows[rows["date"] == rows.groupby("model")["date"].transform("max")]
     shown = _fitting(latest)
     blocks = [_forecasts(name, own, params) for name, own in shown.groupby("model", sort=False)]
 
     notes = [*_age(outlook, rows["date"].max(), clock.now()), *_left_behind(rows.drop(latest.index))]
     if len(shown) < len(latest):
-        notes.append("The CSV file has every model and ticker; --model and --ticker choose those shown here.")
+        notes.append("The CSV file has the rest; --model and --ticker choose those shown here.")
     if reason := why_no_price(params):
         notes.append(f"These are returns, not prices: {reason}.")
     if params.data.origin == "simulated":
         notes.append("These data are simulated, so this says nothing about real markets.")
-    parts = [f"{_study(params)}\n{_models(rows)}", *blocks, textwrap.fill(" ".join(notes), _WIDTH)]
+    parts = [f"{study_title(params)}\n{_models(rows)}", *blocks, textwrap.fill(" ".join(notes), WIDTH)]
     return "\n\n".join(filter(None, parts))
 
 
 def describe_record(record: Record, params: Params) -> str:
-    lines = [f"Track record of {_study(params)}"]
+    lines = [f"Track record of {study_title(params)}"]
     if record.scores.empty:
         lines.append("No forecast has been scored yet.")
     else:
@@ -54,7 +50,7 @@ def describe_record(record: Record, params: Params) -> str:
             ]
             for row in record.scores.itertuples()
         ]
-        lines.append(_table(headers, cells))
+        lines.append(plain_table(headers, cells))
         if record.scores["days"].max() < LEAST_DAYS:
             lines.append(f"Under {LEAST_DAYS} days, these figures are mostly luck.")
     left_out = {
@@ -64,20 +60,6 @@ def describe_record(record: Record, params: Params) -> str:
     }
     lines += [f"Forecasts {why}: {count:,}." for why, count in left_out.items() if count]
     return "\n".join(lines)
-
-
-def _study(params: Params) -> str:
-    return (
-        f"{params.dataset}{' (simulated)' * (params.data.origin == 'simulated')}: {params.variant}, "
-        f"{'excess ' * params.excess}{params.target}, decision at the {params.decision}"
-    )
-
-
-def _chosen(rows: pd.DataFrame, tickers: Sequence[str]) -> pd.DataFrame:
-    wanted = {ticker.upper() for ticker in tickers}
-    if unknown := sorted(wanted - set(rows["ticker"])):
-        raise InputError(f"There is no forecast for {_some(unknown)}. Choose from {_some(rows['ticker'].unique())}.")
-    return rows[rows["ticker"].isin(wanted)] if wanted else rows
 
 
 def _fitting(rows: pd.DataFrame) -> pd.DataFrame:
@@ -97,7 +79,9 @@ def _models(rows: pd.DataFrame) -> str:
         ]
         for name, own in rows.groupby("model", sort=False)
     ]
-    return _table(["model", "last input", "trained to", "days ahead", "tickers", "beat no_change out of sample"], cells)
+    return plain_table(
+        ["model", "last input", "trained to", "days ahead", "tickers", "beat no_change out of sample"], cells
+    )
 
 
 def _forecasts(model: str, rows: pd.DataFrame, params: Params) -> str:
@@ -116,7 +100,7 @@ def _forecasts(model: str, rows: pd.DataFrame, params: Params) -> str:
     later = [*days[1:], "80% interval"] if len(days) > 1 else []
     what = "return" if as_returns else "open" if params.target == "gap" else "close"
     heading = f"{model}: {what} by day, from {rows['date'].iloc[0]:%Y-%m-%d}"
-    return f"{heading}\n{_table(['ticker', 'last close', days[0], '80% interval', 'P(rise)', *later], cells)}"
+    return f"{heading}\n{plain_table(['ticker', 'last close', days[0], '80% interval', 'P(rise)', *later], cells)}"
 
 
 def _price_format(close: float) -> str:
@@ -135,7 +119,11 @@ def _age(outlook: Outlook, date: pd.Timestamp, now: pd.Timestamp) -> list[str]:
             f"run `tickertone update` between then and {_utc(next_open[last_bar])}."
         )
     elif date < last_bar:
-        notes.append(f"Prices reach {last_bar:%Y-%m-%d}, but these inputs stop on {date:%Y-%m-%d}.")
+        notes.append(
+            f"Prices reach {last_bar:%Y-%m-%d}, but these inputs stop on {date:%Y-%m-%d}, so the days shown have "
+            "passed, and the model may have seen them. A forecast needs text collected on each day of its window; "
+            "your own files count as collected up to their last text."
+        )
     elif now >= next_open[date] and outlook.params.data.origin != "simulated":
         notes.append(f"The last input is from {date:%Y-%m-%d}, and the market has opened since.")
     return notes
@@ -143,24 +131,8 @@ def _age(outlook: Outlook, date: pd.Timestamp, now: pd.Timestamp) -> list[str]:
 
 def _left_behind(rows: pd.DataFrame) -> list[str]:
     stops = [f"{ticker} ({date:%Y-%m-%d})" for ticker, date in rows.groupby("ticker")["date"].max().items()]
-    return [f"Not shown, because their data stops early: {_some(stops)}."] if stops else []
+    return [f"Not shown, because their data stops early: {some(stops)}."] if stops else []
 
 
 def _utc(moment: pd.Timestamp) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC"
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_TICKERS
-    return ", ".join(names[:_MOST_TICKERS]) + f" and {more:,} more" * (more > 0)
-
-
-def _table(headers: Sequence[str], cells: Iterable[Sequence[str]]) -> str:
-    table = Table(headers[0], box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for header in headers[1:]:
-        table.add_column(header, justify="right")
-    for row in cells:
-        table.add_row(*row)
-    page = io.StringIO()
-    Console(file=page, width=2 * _WIDTH, color_system=None, markup=False).print(table)  # never cut a number short
-    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())

@@ -15,6 +15,7 @@ from tickertone.sources.files.adding import PARAMS
 from tickertone.sources.files.block import with_end
 from tickertone.sources.files.inputs import Inputs
 from tickertone.sources.files.refreshing import refresh_fetched_prices
+from tickertone.sources.files.storing import replace_file
 from tickertone.sources.live import Live
 from tickertone.sources.yahoo import SETTLING
 
@@ -62,7 +63,5 @@ def _last_added(files: list[Path]) -> pd.Timestamp:
 
 def _move_end(params: Params, day: datetime.date) -> None:
     if params.data.end and params.data.end < day:
-        draft = PARAMS.with_name(f".{PARAMS.name}.draft")
-        draft.write_text(with_end(PARAMS.read_text(encoding="utf-8"), params.dataset, day), encoding="utf-8")
-        draft.replace(PARAMS)
+        replace_file(PARAMS, with_end(PARAMS.read_text(encoding="utf-8"), params.dataset, day).encode("utf-8"))
         say(f"Moved datasets.{params.dataset}.end from {params.data.end} to {day} in {PARAMS}.")

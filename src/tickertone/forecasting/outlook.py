@@ -14,6 +14,7 @@ from tickertone.forecasting.skill import beat_no_change
 from tickertone.models.core.saved import SavedModel
 from tickertone.params import Params
 from tickertone.paths import Paths
+from tickertone.progress import some
 from tickertone.text.preparation import calendar_for
 
 RETURNS = ["y_pred", "low", "high"]
@@ -56,6 +57,12 @@ class Outlook:
         paths = Paths(params.dataset)
         prices = tables.read_table(paths.prepared / "prices.parquet")
         calendar = calendar_for(prices, params.data.exchange)
+        for name, model in models.items():
+            if (last := f"{prices['date'].max():%Y-%m-%d}") < (seen := model.manifest["trained_to"]):
+                raise InputError(
+                    f"The data ends on {last}, and {name} was trained up to {seen}, so it knows what came next. "
+                    "Undo the change, or run `dvc repro` to train it again. data/predictions has its past forecasts."
+                )
         rows = _returns(params, models)
 
         day = calendar.days.get_indexer(rows["date"])
@@ -67,6 +74,13 @@ class Outlook:
         rows["beats_no_change"] = rows["model"].map(beat_no_change(params)).astype("boolean")
         rows = rows.assign(**params.model_dump(include=set(SETUP)), data=params.data.origin)
         return cls(params, rows[_COLUMNS], prices, calendar)
+
+    def of_tickers(self, tickers: Sequence[str]) -> pd.DataFrame:
+        """Their rows; with none named, all rows."""
+        wanted, known = {ticker.upper() for ticker in tickers}, sorted(self.rows["ticker"].unique())
+        if unknown := sorted(wanted - set(known)):
+            raise InputError(f"There is no forecast for {some(unknown)}. Choose from {some(known)}.")
+        return self.rows[self.rows["ticker"].isin(wanted or known)]
 
 
 def _returns(params: Params, models: dict[str, SavedModel]) -> pd.DataFrame:

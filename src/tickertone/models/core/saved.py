@@ -1,6 +1,8 @@
 """Forecasting from a trained model's folder, which holds all it needs: settings, scalers, weights, graph and errors."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -16,7 +18,8 @@ from tickertone.params import Sizes
 from tickertone.paths import Paths
 from tickertone.progress import say
 
-_MUST_MATCH = ("data", "exchange", "decision", "target", "excess", "text")
+_MUST_MATCH = ("data", "exchange", "decision", "target", "excess", "text", "topics")
+_RESTATED = 0.1  # more than dividends move an adjusted close between two trainings
 _RETRAIN = "Undo the change, or run `dvc repro` to train it again."
 
 
@@ -39,8 +42,8 @@ class SavedModel:
                 f"The model in {self._folder} knows {', '.join(self._tickers(FINAL))}, and the data has "
                 f"{self._model.sizes.lookback} unbroken days for none of them. {_RETRAIN}"
             )
-        if others := sorted(set(table["ticker"]) - set(known["ticker"])):
-            say(f"{self.manifest['model']} has no forecast for {', '.join(others)}: new to it, or too little history.")
+        if others := sorted({*table["ticker"].unique(), *self._tickers(FINAL)} - set(known["ticker"])):
+            say(f"{self.manifest['model']} has no forecast for {', '.join(others)}: new to it, or too little data.")
         return self.predict(table, known, FINAL)
 
     def predict(self, table: pd.DataFrame, rows: pd.DataFrame, fold: str) -> pd.DataFrame:
@@ -68,10 +71,24 @@ class SavedModel:
         return list(self.manifest["tickers"][fold])
 
     def _check(self, table: pd.DataFrame) -> None:
-        for key in _MUST_MATCH:
-            if (trained := self.manifest.get(key)) != (given := table.attrs.get(key)):
+        ours, theirs = _flat(self.manifest), _flat(table.attrs)
+        for key in ours | theirs:
+            if (trained := ours.get(key)) != (given := theirs.get(key)):
                 raise InputError(f"The model in {self._folder} has {key}={trained}, and the data {given}. {_RETRAIN}")
         if odd := sorted(
             set(self.manifest["inputs"]) ^ set(fits.input_columns(self._model, table)).intersection(table)
         ):
             raise InputError(f"The model in {self._folder} and the data differ in the inputs {odd}. {_RETRAIN}")
+        for ticker, (date, close) in self.manifest["last_closes"].items():
+            now = table["close"][(table["ticker"] == ticker) & (table["date"] == date)]
+            if ((now / close - 1).abs() > _RESTATED).any():
+                raise InputError(
+                    f"The model in {self._folder} learnt price levels, and those of {ticker} have been restated since, "
+                    "as by a split. Run `dvc repro` to train it again."
+                )
+
+
+def _flat(study: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that must match, with nested ones as `outer.inner`."""
+    (flat,) = pd.json_normalize({key: study[key] for key in _MUST_MATCH if key in study}).to_dict("records")
+    return {str(key): value for key, value in flat.items()}

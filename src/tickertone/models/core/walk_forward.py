@@ -44,9 +44,15 @@ def train_model(model: Model, paths: Paths, name: str, variant: str) -> None:
         "sizes": model.sizes.model_dump(mode="json"),
         "inputs": fits.input_columns(model, table),
         "tickers": trainer.tickers,
+        "last_closes": _last_closes(table) if model.form == "levels" else {},
         "trained_to": f"{table['label_end'][table['y'].notna()].max():%Y-%m-%d}",
     }
     tables.write_manifest({**study, **saved, "left_out": trainer.left_out}, trainer.folder)
+
+
+def _last_closes(table: pd.DataFrame) -> dict[str, tuple[str, float]]:
+    """By these, a saved model can tell that a split has restated the price levels that it learnt."""
+    return {row.ticker: (f"{row.date:%Y-%m-%d}", row.close) for row in table.groupby("ticker").tail(1).itertuples()}
 
 
 @dataclass

@@ -67,14 +67,15 @@ def store(inputs: Inputs, folder: Path, params: Path, params_text: str) -> None:
             (folder / "manifest.json").unlink(missing_ok=True)  # it may be a link into DVC's cache
             Inputs(market=inputs.market, files=files).save(folder)
             _remember(params, undo)
-            _write(params, params_text.encode("utf-8"))
+            replace_file(params, params_text.encode("utf-8"))
             _track(folder)
             undo.pop_all()
     except OSError as error:
         raise InputError(f"The files could not be stored, so nothing was changed: {error}") from error
 
 
-def _write(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes) -> None:
+    """In one step, so that a kill leaves the old content or the new."""
     draft = path.with_name(f".{path.name}.draft")
     draft.write_bytes(content)
     draft.replace(path)
@@ -82,7 +83,7 @@ def _write(path: Path, content: bytes) -> None:
 
 def _remember(path: Path, undo: ExitStack) -> None:
     if path.exists():
-        undo.callback(_write, path, path.read_bytes())
+        undo.callback(replace_file, path, path.read_bytes())
     else:
         undo.callback(path.unlink, missing_ok=True)
 
