@@ -18,6 +18,7 @@ from tickertone.features.table import feature_table
 from tickertone.params import load_params
 from tickertone.sources import yahoo
 from tickertone.sources.files import SOURCE, storing
+from tickertone.sources.files.refreshing import refresh_fetched_prices
 
 DAYS = pd.bdate_range("2023-01-02", periods=240)
 FILES = ["--prices", "prices.csv", "--texts", "news.csv"]
@@ -326,3 +327,41 @@ def test_eps_from_before_a_split_is_put_on_the_basis_of_the_prices(basis, eps):
     assert "--eps-basis reported" in add(*FILES, "--earnings", "eps.csv", status=1)
     add(*FILES, "--earnings", "eps.csv", "--eps-basis", basis)
     assert collected().earnings["eps"].tolist() == eps
+
+
+def write_eps(eps):
+    pd.DataFrame({"date": DAYS[[30, 130]], "ticker": "ZED", "eps": eps}).to_csv("eps.csv", index=False)
+
+
+def test_restated_prices_need_restated_eps():
+    write_eps([2.0, 3.0])
+    add(*FILES, "--earnings", "eps.csv")
+    pd.read_csv("prices.csv").assign(close=2.5).to_csv("prices.csv", index=False)
+    before = snapshot()
+    assert "Divide that EPS by 4" in add("--prices", "prices.csv", "--replace", status=1)
+    assert snapshot() == before
+    write_eps([0.5, 0.75])
+    add("--prices", "prices.csv", "--earnings", "eps.csv", "--replace")
+    assert collected().earnings["eps"].tolist() == [0.5, 0.75]
+
+
+@pytest.mark.parametrize("own_prices_too", [False, True])
+def test_a_split_at_yahoo_stops_a_refresh_until_the_eps_is_restated(monkeypatch, own_prices_too):
+    def serve(close, days):
+        bars = pd.DataFrame({"date": days, "ticker": "ZED", "close": close})
+        monkeypatch.setattr(yahoo, "fetch_prices", lambda *arguments: bars)
+
+    serve(10.0, DAYS[:-1])
+    write_eps([2.0, 3.0])
+    add("--texts", "news.csv", "--earnings", "eps.csv")
+    if own_prices_too:
+        write_prices(tickers=["NVDA"])
+        add("--prices", "prices.csv")
+    serve(1.0, DAYS)
+    with pytest.raises(InputError, match="prices of ZED are the stored ones over 10"):
+        refresh_fetched_prices("mine", DAYS[-1].date(), "XNYS")
+    write_eps([0.2, 0.3])
+    add("--earnings", "eps.csv", "--replace")
+    refresh_fetched_prices("mine", DAYS[-1].date(), "XNYS")
+    data = collected()
+    assert (set(data.prices.query("ticker == 'ZED'")["close"]), data.earnings["eps"].tolist()) == ({1.0}, [0.2, 0.3])

@@ -20,6 +20,7 @@ from tickertone.sources.files.fetching import fetch_prices_for
 from tickertone.sources.files.inputs import InputFile, Inputs, exchange_zone
 from tickertone.sources.files.options import Market
 from tickertone.sources.files.prices import read_bars
+from tickertone.sources.files.restating import check_eps_follows
 from tickertone.sources.files.storing import fingerprint, store, stored_inputs
 from tickertone.sources.files.tickers import renamed
 from tickertone.sources.files.versions import superseded
@@ -76,12 +77,18 @@ def add_dataset(name: str, addition: Addition) -> Added:
     counts: Counter[str] = Counter()
     texts = inputs.texts(exchange, scorer == "vendor", counts)
     with tempfile.TemporaryDirectory() as scratch:
+        wanted = None
         if all(file.fetched for file in inputs.of_kind("prices")):
-            named = [*(existing.names if existing else []), *addition.names]
             held = before.prices(exchange, Counter())["ticker"].unique() if before.of_kind("prices") else []
-            fetched = fetch_prices_for(texts, {*named, *held}, exchange, Path(scratch))
+            wanted = {*(existing.names if existing else []), *addition.names, *held}
+        elif any(file.fetched for file in files) and any(file.kind == "earnings" for file in added):
+            # EPS on today's basis needs Yahoo's prices of today.
+            wanted = set(pd.read_parquet(next(file.path for file in files if file.fetched))["ticker"])
+        if wanted is not None:
+            fetched = fetch_prices_for(texts, wanted, exchange, Path(scratch))
             inputs = Inputs(market=inputs.market, files=[*(file for file in inputs.files if not file.fetched), fetched])
         prices, earnings = inputs.prices_and_earnings(exchange, counts)
+        check_eps_follows(_not_given_anew(folder, files, added), prices, earnings, exchange, name)
         data = MarketData(prices, texts, earnings, notes=dict(+counts))
         days = covered_days(data, params.prepare.max_silence)
         samples = sample_days(data, days, existing.sizes.lookback if existing else LOOKBACK)
@@ -95,6 +102,14 @@ def add_dataset(name: str, addition: Addition) -> Added:
             changes["revision"] = None
         store(inputs, folder, PARAMS, with_block(PARAMS.read_text(encoding="utf-8"), name, new_block(days), changes))
     return Added(data, load_params(PARAMS).datasets[name], samples, fates)
+
+
+def _not_given_anew(folder: Path, kept: list[InputFile], added: list[InputFile]) -> Inputs:
+    """The stored dataset, less the earnings files that this call brings again, replaces or removes."""
+    stored = Inputs.load(folder) if (folder / "manifest.json").exists() else Inputs()
+    untouched = {file.identity for file in kept} - {file.identity for file in added}
+    files = [file for file in stored.files if file.kind != "earnings" or file.identity in untouched]
+    return Inputs(market=stored.market, files=[file for file in files if file.path.exists()])
 
 
 def _existing_block(name: str, params: Params) -> Dataset | None:

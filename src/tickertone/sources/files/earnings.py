@@ -15,6 +15,7 @@ from tickertone.sources.files.sheets import open_sheet
 from tickertone.sources.files.stamps import is_dated, read_dates
 from tickertone.sources.files.tickers import renamed
 
+SPLIT_SIZED = 0.1  # the least change of basis that is taken for a split
 _KEY = ["ticker", "date"]
 
 
@@ -75,7 +76,7 @@ def _on_todays_shares(rows: pd.DataFrame, factors: pd.DataFrame) -> pd.Series:
     factors = factors.astype({"date": tables.DAY, "ticker": "str"}).sort_values("date")
     factor = pd.merge_asof(dated, factors, on="date", by="ticker", direction="nearest")["factor"]
     factor = factor.set_axis(dated.index).sort_index().fillna(1.0)
-    unsettled = rows["basis"].isna() & ((factor - 1).abs() > 0.1)
+    unsettled = rows["basis"].isna() & ((factor - 1).abs() > SPLIT_SIZED)
     if unsettled.any():
         row = rows.loc[unsettled.idxmax()]
         raise InputError(

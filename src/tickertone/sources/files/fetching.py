@@ -26,7 +26,7 @@ def fetch_prices_for(texts: pd.DataFrame, wanted: set[str], exchange: str, scrat
     if not tickers:
         cause = f"{len(tags):,} tickers, more than the {MAX_TAGS} that are fetched" if tags else "no tickers"
         raise InputError(f"The texts carry {cause}. {advice}")
-    say(f"Fetching the prices of {len(tickers)} ticker(s) from Yahoo, because the dataset has no price files.")
+    say(f"Fetching the prices of {len(tickers)} ticker(s) from Yahoo, as they have no price files.")
     start = texts["published_at"].min().date() - _WARM_UP
     prices = []
     for ticker in progress_bar("Prices", tickers, unit="ticker"):

@@ -12,6 +12,7 @@ from tickertone.progress import progress_bar, say
 from tickertone.sources import yahoo
 from tickertone.sources.files.adding import PARAMS
 from tickertone.sources.files.inputs import Inputs
+from tickertone.sources.files.restating import check_eps_follows
 from tickertone.sources.files.storing import fingerprint, store, stored_inputs
 
 
@@ -42,4 +43,6 @@ def refresh_fetched_prices(name: str, through: datetime.date, exchange: str) -> 
         path = Path(scratch, fetched.path.name)
         pd.concat((stored | newer).values()).to_parquet(path, index=False)
         fresh = fetched.model_copy(update={"path": path, "sha256": fingerprint(path)})
-        store(Inputs(market=own.market, files=[*own.files, fresh]), folder, PARAMS, PARAMS.read_text(encoding="utf-8"))
+        refreshed = Inputs(market=own.market, files=[*own.files, fresh])
+        check_eps_follows(inputs, *refreshed.prices_and_earnings(exchange, Counter()), exchange, name)
+        store(refreshed, folder, PARAMS, PARAMS.read_text(encoding="utf-8"))
