@@ -47,6 +47,8 @@ def replace_texts(text, tickers, score):
         ("AMD soars", "while Intel slumps"),
         ("While AMD soars,", "Intel slumps"),
         ("AMD +5%,", "$intc -3%"),
+        ("$AMD up 5%", "$INTC down 3%"),
+        ("AMD stock jumps -", "Intel stock sinks"),
         ("AMD rises", "and Intel falls"),
         ("AMD Soars", "As Intel Slumps"),
         ("AMD soars;", "however, Intel slumps"),
@@ -66,6 +68,8 @@ def test_each_company_gets_its_own_clauses(amd, intel):
         "Nvidia, AMD, Apple, and Intel rise",
         "$amd, $intc rise",
         "AMD stock and Intel stock rise",
+        "AMD takes a 5% Intel stake",
+        "AMD hires ex-Intel engineer",
         "AMD as well as Intel rose",
         "AMD Vs. Intel: Both Are Cheap",
     ],
@@ -77,6 +81,10 @@ def test_listed_companies_share_their_news(text):
 @pytest.mark.parametrize("text", ["Stocks fell.But  AMD rose; good", "Intel slumps; Nvidia soars", "Up again", ""])
 def test_a_lone_or_merely_tagged_company_gets_the_whole_text(text):
     assert passages(text, "AMD") == {ANY_TOPIC: text}
+
+
+def test_a_keyword_of_two_words_matches_with_a_hyphen():
+    assert set(passages("AMD's data-center sales grew", "AMD")) == {ANY_TOPIC, "cloud_computing"}
 
 
 def test_a_topic_takes_only_the_companys_clauses_that_mention_it():

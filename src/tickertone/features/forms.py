@@ -10,8 +10,9 @@ import pandas as pd
 from tickertone.features.indicators import LEVELS, STATIONARY
 
 _CLIP = 5.0  # standard deviations
-# An input that barely moved in training, such as an earnings yield, would otherwise be blown up once it drifts.
+# An input that barely moved in training would otherwise be blown up once it drifts.
 _LEAST_SPREAD = 0.25
+_LEAST_SPREADS = {"earnings_yield": 0.05, "earnings_change": 0.05}  # small by nature
 
 
 class Form(ABC):
@@ -54,10 +55,8 @@ class Returns(Form):
 
     @classmethod
     def fit(cls, training_rows: pd.DataFrame, columns: Sequence[str]) -> Self:
-        centre, spread = (
-            training_rows[list(columns)].mean(),
-            training_rows[list(columns)].std().clip(lower=_LEAST_SPREAD),
-        )
+        centre, spread = training_rows[list(columns)].mean(), training_rows[list(columns)].std()
+        spread = spread.clip(lower=[_LEAST_SPREADS.get(column, _LEAST_SPREAD) for column in columns])
         if "last_y" in columns:  # already in the target's units
             centre["last_y"], spread["last_y"] = 0.0, 1.0
         tickers = sorted(training_rows["ticker"].unique())

@@ -14,7 +14,7 @@ from tickertone.text.linking import Linker
 _CONTRASTS = ("while", "whilst", "whereas", "but", "although", "though", "however", "meanwhile", "even as")
 _DIVIDERS = {";", "|"}
 # These also join the names in a list, so they cut only between one company's news and another's.
-_JOINTS = {",", "and", "as"}
+_JOINTS = {",", "and", "as", "-", "\N{EN DASH}", "\N{EM DASH}", "%"}
 _ENDS_NEWS = re.compile(r"[a-z]+|[+-]?[\d.]+%")
 _CONTINUES_LIST = {"stock", "stocks", "shares", "such", "well", "inc", "corp", "rival", "rivals", "peers"}
 _NAME_TOKENS = 3  # after a joint, within which the next company must be named
@@ -40,7 +40,7 @@ class ClauseSplitter:
         for topic, phrases in keywords.items():
             for phrase in phrases:
                 matcher = self._capitals if phrase.isupper() else self._any_case  # AI, but not the "ai" of "ain't"
-                matcher.add(topic, [self._english.make_doc(" ".join(phrase.split()))])
+                matcher.add(topic, [self._english.make_doc(space.join(phrase.split())) for space in " -"])
 
     def split(self, text: str) -> list[Clause]:
         """A clause that names no company belongs to those named last or, at the start, to those named first."""
@@ -73,6 +73,10 @@ class ClauseSplitter:
     def _changes_subject(self, before: Span, rest: Span) -> bool:
         """True of "AMD rises" and ", Intel falls"; false of "AMD" and "and Intel rise". `rest` starts at the joint."""
         last_word = before.text.rstrip(", ").rpartition(" ")[2]
+        if rest.text.startswith("% $"):  # "$AMD +5% $INTC -3%"
+            last_word += "%"
+        elif rest[0].text in "%-" and not rest.text.startswith("- "):  # "a 5% Intel stake", "ex-Intel"
+            return False
         word = last_word.lower() if rest[0].lower_ == "as" else last_word  # "as" cuts in title case too
         if not _ENDS_NEWS.fullmatch(word) or word in _CONTINUES_LIST or self._named(last_word):
             return False
