@@ -175,9 +175,9 @@ datasets:
       min_history: 60
       seeds: 3
       lookback: 10
-      batch: 256
-      epochs: 15
-      patience: 3
+      batch: 128
+      epochs: 50
+      patience: 10
   ecommerce:
     source: live
     exchange: XNYS
@@ -215,6 +215,6 @@ datasets:
       min_history: 60
       seeds: 3
       lookback: 10
-      batch: 256
-      epochs: 15
-      patience: 3
+      batch: 128
+      epochs: 50
+      patience: 10

@@ -82,11 +82,8 @@ def _findings(results: Results) -> list[str]:
             "so that is no evidence of a useful forecast."
         )
     if not helped:
-        least = min(test["detectable"] for test in tests.values() if test["verdict"])
-        findings.append(
-            f"There is no evidence that sentiment helps. A gain under {_percent(least, False)} of the squared"
-        )
-        findings += ["error could have been missed.", baseline]
+        missed = "A gain smaller than a model's `detectable` could have been missed."
+        findings += ["There is no evidence that sentiment helps.", missed, baseline]
     if hurt:
         findings.append(f"With sentiment {_join(hurt)} did worse, as a model also can with inputs of pure noise.")
     return findings

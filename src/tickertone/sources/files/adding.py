@@ -100,7 +100,8 @@ def add_dataset(name: str, addition: Addition) -> Added:
             changes["trust_tags"] = addition.trust_tags
         if existing and scorer != existing.scorer:
             changes["revision"] = None
-        store(inputs, folder, PARAMS, with_block(PARAMS.read_text(encoding="utf-8"), name, new_block(days), changes))
+        defaults = new_block(days, len(samples))
+        store(inputs, folder, PARAMS, with_block(PARAMS.read_text(encoding="utf-8"), name, defaults, changes))
     return Added(data, load_params(PARAMS).datasets[name], samples, fates)
 
 

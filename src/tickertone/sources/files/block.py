@@ -18,6 +18,7 @@ from tickertone.sources.base import MarketData
 _TRAINING_SHARE = 0.55
 _FOLDS = 3
 LOOKBACK = 10
+_FEW_SAMPLES = 20_000  # an epoch of these is so few steps that a short patience ends training before it has begun
 _WARM_UP = 33  # bars before the slowest indicator, MACD, has a value
 _STRAY_SHARE = 0.05  # a stretch with less than this share of the days with text does not extend the span
 
@@ -52,7 +53,7 @@ def sample_days(data: MarketData, covered: pd.DatetimeIndex, lookback: int) -> p
     return bars.assign(label_end=by_ticker.shift(-1))[streak >= lookback].dropna()
 
 
-def new_block(days: pd.DatetimeIndex) -> dict[str, Any]:
+def new_block(days: pd.DatetimeIndex, samples: int) -> dict[str, Any]:
     """Defaults that suit the days on which there is something to learn from."""
     training = int(_TRAINING_SHARE * len(days))
     return {
@@ -75,8 +76,7 @@ def new_block(days: pd.DatetimeIndex) -> dict[str, Any]:
             "seeds": 3,
             "lookback": LOOKBACK,
             "batch": 128,
-            "epochs": 15,
-            "patience": 3,
+            **({"epochs": 50, "patience": 10} if samples < _FEW_SAMPLES else {"epochs": 15, "patience": 3}),
         },
     }
 
