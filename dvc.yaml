@@ -48,10 +48,15 @@ stages:
     cmd: PYTHONPATH=src python stages/fit_scorer.py
     deps:
       - data/checked.json
+      - data/labels
       - stages/fit_scorer.py
+      - src/tickertone/sources/files/labels.py
       - src/tickertone/sources/labelled.py
+      - src/tickertone/sources/polarity.py
       - src/tickertone/sources/simulated
       - src/tickertone/text/cleaning.py
+      - src/tickertone/text/hub.py
+      - src/tickertone/text/networks.py
       - src/tickertone/text/scorers
     params:
       - datasets.${dataset}.labels
@@ -82,6 +87,26 @@ stages:
       - data/sentiment/${dataset}/overnight.csv
       - data/sentiment/${dataset}/manifest.json
       - data/sentiment/${dataset}/scores.parquet:
+          persist: true
+
+  embed:
+    cmd: PYTHONPATH=src python stages/embed.py
+    deps:
+      - data/prepared/${dataset}/texts.parquet
+      - data/scorers/${dataset}
+      - data/sentiment/${dataset}/scores.parquet # `score` goes first, because its pass may fill the cache
+      - stages/embed.py
+      - src/tickertone/text
+    params:
+      - embed
+      - fit_scorer.finetuned.base
+      - fit_scorer.finetuned.revision
+      - models
+      - score.max_tokens
+      - score.precision
+      - variant
+    outs:
+      - data/embeddings/${dataset}:
           persist: true
 
   topics:
@@ -127,21 +152,26 @@ stages:
   graph:
     cmd: PYTHONPATH=src python stages/graph.py
     deps:
+      - data/embeddings/${dataset}
       - data/features/${dataset}/no_sentiment.parquet
       - data/features/${dataset}/${variant}.parquet
       - data/prepared/${dataset}/earnings.parquet
       - data/prepared/${dataset}/prices.parquet
+      - data/prepared/${dataset}/texts.parquet
       - data/sentiment/${dataset}/own_words.csv
+      - data/sentiment/${dataset}/scores.parquet
       - data/sentiment/${dataset}/topics.csv
       - stages/graph.py
       - src/tickertone/calendar.py
       - src/tickertone/features
       - src/tickertone/graphs
+      - src/tickertone/text/weights.py
     params:
       - datasets.${dataset}.sizes
       - graph
       - models
       - topics
+      - tweet_graph
     outs:
       - data/graphs/${dataset}
 
@@ -191,7 +221,7 @@ stages:
       - data/scorers/${dataset}/manifest.json
       - stages/evaluate.py
       - src/tickertone/evaluation
-    params: [dataset, decision, evaluate, excess, models, target, variant]
+    params: [dataset, decision, evaluate, excess, models, target, tweet_graph.late_counts, variant]
     metrics:
       - metrics/summary.json:
           cache: false

@@ -4,18 +4,31 @@ variant: sentiment # or no_sentiment
 decision: close # or open: 30 minutes before the next open
 target: close_to_close # or gap, open_to_close
 excess: false # true: returns net of the universe's mean
-models: [ridge, boosted, arima, lstm, gru, stgnn] # no_change and majority are always scored: do not list them
+models: [ridge, boosted, arima, lstm, gru, stgnn, tweet_gnn, mix_bigru] # also mix_lstm, mix_gru; never the baselines
 
 prepare:
   duplicate_days: 3
   max_silence: 15
 
 fit_scorer:
-  base: sentence-transformers/all-MiniLM-L6-v2
-  revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
-  epochs: 4
-  batch: 32
-  learning_rate: 0.00015
+  finetuned:
+    base: sentence-transformers/all-MiniLM-L6-v2
+    revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+    epochs: 4
+    batch: 32
+    learning_rate: 0.00015
+    nudge: 0.2
+    plain_epochs: 0
+    length_jitter: 12
+  accurate:
+    base: FacebookAI/roberta-base
+    revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+    epochs: 3
+    batch: 32
+    learning_rate: 0.00004
+    nudge: 0.4
+    plain_epochs: 1
+    length_jitter: 3
   holdout: 0.05
   seed: 0
 
@@ -24,6 +37,10 @@ score:
   precision: auto # or fp32
   quiet_days: decay # or carry
   half_life: 2
+
+embed:
+  encoder: null # the scorer's own network; or a hub id or a folder
+  revision: null
 
 topics:
   keywords: # whole words in any case, but a keyword in capitals only in capitals; {} for no topics
@@ -37,6 +54,17 @@ topics:
 graph:
   threshold: 0.3 # the least absolute correlation that makes an edge
   neighbours: 5 # the most edges of one type into a stock
+
+tweet_graph:
+  days: 5 # earlier days joined to each day
+  day_decay: 0.6 # an edge's weight for each day of age
+  neutral_band: 0.33 # a score further from 0 is bearish or bullish
+  sentiment: {bearish: -1, bullish: 1, neutral: 0.1}
+  engagement: {comments: 1, retweets: 1, likes: 0.5, followers: 0.001}
+  late_counts: false # true also uses counts that were read after the decision, which is a leak
+  half_life_hours: null # older texts count less
+  damp_prolific: false # authors who post a lot count less
+  most_cashtags: null # a text with more is left out
 
 train:
   ridge:
@@ -78,6 +106,44 @@ train:
     batch_days: 16
     learning_rate: 0.003
     weight_decay: 0.01
+  tweet_gnn:
+    pooled: true
+    sizes: dataset # or paper
+    threshold: 0 # a log return above it is labelled a rise
+    components: 16 # of the embeddings; null keeps them whole
+    hidden: 64
+    dropout: 0.5
+    learning_rate: 0.001
+  mix_lstm:
+    pooled: true
+    sizes: dataset
+    threshold: 0
+    components: 16
+    lstm_units: 100
+    gru_units: []
+    dense: 100
+    dropout: 0.5
+    learning_rate: 0.001
+  mix_gru:
+    pooled: true
+    sizes: dataset
+    threshold: 0
+    components: 16
+    lstm_units: 100
+    gru_units: [80, 64]
+    dense: 100
+    dropout: 0.2
+    learning_rate: 0.001
+  mix_bigru:
+    pooled: true
+    sizes: dataset
+    threshold: 0
+    components: 16
+    lstm_units: 100
+    gru_units: [80, 64]
+    dense: 100
+    dropout: 0.2
+    learning_rate: 0.001
 
 evaluate:
   resamples: 2000

@@ -2,6 +2,7 @@
 
 import click
 
+from tickertone.evaluation.screen import class_table
 from tickertone.params import load_params
 from tickertone.paths import Paths
 from tickertone.progress import say
@@ -15,6 +16,7 @@ def fit_scorer() -> None:
     if "validation" in manifest:
         accuracy = manifest["validation"]["accuracy"]
         say(f"{manifest['scorer']} labels {accuracy:.2%} of the validation texts ({manifest['labels']}) correctly.")
+        say(class_table(manifest["validation"]))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import click
 
 from tickertone import tables
+from tickertone.models import needs_embeddings
 from tickertone.params import load_params
 from tickertone.paths import Paths
 from tickertone.sources.base import MarketData
@@ -18,7 +19,7 @@ def score() -> None:
     params = load_params()
     paths = Paths(params.dataset)
     data = MarketData.load(paths.prepared)
-    scored = data.texts.assign(score=score_dataset(data.texts, params))
+    scored = data.texts.assign(score=score_dataset(data.texts, params, embed=needs_embeddings(params)))
 
     calendar = calendar_for(data.prices, params.data.exchange)
     days = covered_days(data.coverage, calendar, params.decision)

@@ -8,11 +8,11 @@ from tickertone.progress import say
 from tickertone.sources.base import MarketData
 from tickertone.text.clauses import ClauseSplitter
 from tickertone.text.coverage import covered_days
-from tickertone.text.daily import daily_sentiment, write_daily
+from tickertone.text.daily import write_daily
 from tickertone.text.linking import Linker
 from tickertone.text.preparation import calendar_for
 from tickertone.text.scoring import CLAUSE_SCORES, score_dataset
-from tickertone.text.topics import ANY_TOPIC, company_passages, topic_sentiment
+from tickertone.text.topics import company_passages, passage_sentiment
 
 
 @click.command()
@@ -25,9 +25,8 @@ def topics() -> None:
 
     calendar = calendar_for(data.prices, params.data.exchange)
     days = covered_days(data.coverage, calendar, params.decision)
-    own_words = daily_sentiment(scored[scored["topic"] == ANY_TOPIC], days, calendar, params.decision, params.score)
+    by_topic, own_words = passage_sentiment(scored, keywords, days, calendar, params.decision, params.score)
     write_daily(own_words, paths.sentiment / "own_words.csv")
-    by_topic = topic_sentiment(scored, keywords, days, calendar, params.decision, params.score)
     write_daily(by_topic, paths.sentiment / "topics.csv")
 
     counts = ", ".join(f"{topic}: {(scored['topic'] == topic).sum():,}" for topic in keywords)

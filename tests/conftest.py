@@ -8,9 +8,12 @@ from hypothesis import settings
 
 from tests.stages import run_stage, run_to_features
 from tests.studies import PROJECT, TINY, set_params
+from tickertone.models import MODELS
+from tickertone.sources.simulated.texts import labelled_texts
 
 SHARED = Path(__file__).parents[2] / "shared"
 _SMALL_NETWORK = {"units": [8, 4], "dense": 4, "learning_rate": 0.02}
+_SMALL_STACK = {"lstm_units": 8, "dense": 8, "learning_rate": 0.02}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -53,3 +56,36 @@ def tiny(tiny_files, tmp_path, monkeypatch):
     root = shutil.copytree(tiny_files, tmp_path / "tiny")
     monkeypatch.chdir(root)
     return root
+
+
+@pytest.fixture(scope="session")
+def classifier(tmp_path_factory):
+    """A real, tiny BERT with random weights and the labels of ProsusAI/finbert."""
+    import torch
+    from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("classifier")
+    words = sorted({word for text in labelled_texts(500, 0)["text"] for word in text.lower().replace(".", "").split()})
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *filter(str.isalpha, words)]
+    BertTokenizer(vocab={word: index for index, word in enumerate(vocabulary)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
+    labels = dict(enumerate(["positive", "negative", "neutral"]))
+    config = BertConfig(vocab_size=len(vocabulary), initializer_range=0.2, id2label=labels, **sizes)
+    BertForSequenceClassification(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def with_texts(tiny, classifier):
+    """`tiny`, made ready for every model: it also has embeddings and the tweet graph."""
+    stacks = {
+        f"train.{name}.{key}": size
+        for name in ("mix_lstm", "mix_gru", "mix_bigru")
+        for key, size in _SMALL_STACK.items()
+    }
+    stacks |= {"train.mix_gru.gru_units": [4], "train.mix_bigru.gru_units": [4]}
+    set_params(tiny / "params.yaml", {"models": list(MODELS), "embed.encoder": str(classifier), **stacks})
+    run_stage("embed")
+    run_stage("graph")
+    return tiny

@@ -15,6 +15,7 @@ def run_to_features():
     """From the raw files and a fitted scorer to all that models read."""
     run_stage("prepare")
     run_stage("score")
+    run_stage("embed")
     run_stage("topics")
     for variant in dict.fromkeys(variant for _, variant in arms(load_params())):
         run_stage("features", variant)

@@ -51,7 +51,7 @@ class Study:
     @classmethod
     def create(cls, root, changes=TINY):
         """The project's pipeline with `changes` to its params, committed to a new repository."""
-        for folder in ("src", "stages", "data/inputs"):
+        for folder in ("src", "stages", "data/inputs", "data/labels"):
             shutil.copytree(PROJECT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__"))
         (root / ".dvc").mkdir()
         for file in ("dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):

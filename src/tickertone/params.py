@@ -9,6 +9,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeFloat,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -64,7 +65,7 @@ class Dataset(Section):
     trust_tags: bool
     scorer: str
     revision: str | None
-    labels: Literal["tweets", "simulated"]
+    labels: str
     sizes: Sizes
 
     @property
@@ -87,12 +88,22 @@ class Prepare(Section):
     max_silence: PositiveInt
 
 
-class FitScorer(Section):
+class Recipe(Section):
+    """How an encoder is fine-tuned."""
+
     base: str
     revision: str | None
     epochs: PositiveInt
     batch: PositiveInt
     learning_rate: PositiveFloat
+    nudge: NonNegativeFloat  # the length of the adversarial step in a text's embeddings
+    plain_epochs: NonNegativeInt  # the first epochs go without that step, at half the cost
+    length_jitter: NonNegativeInt  # tokens; batches are of similar length, yet differ between epochs
+
+
+class FitScorer(Section):
+    finetuned: Recipe
+    accurate: Recipe
     holdout: Annotated[float, Field(gt=0, le=0.5)]
     seed: NonNegativeInt
 
@@ -102,6 +113,36 @@ class Score(Section):
     precision: Literal["auto", "fp32"]
     quiet_days: Literal["decay", "carry"]
     half_life: PositiveFloat
+
+
+class Embed(Section):
+    encoder: str | None
+    revision: str | None
+
+
+class ClassWeights(Section):
+    bearish: float
+    bullish: float
+    neutral: float
+
+
+class CountWeights(Section):
+    comments: NonNegativeFloat
+    retweets: NonNegativeFloat
+    likes: NonNegativeFloat
+    followers: NonNegativeFloat
+
+
+class TweetEdges(Section):
+    days: NonNegativeInt
+    day_decay: Annotated[float, Field(gt=0, le=1)]
+    neutral_band: Annotated[float, Field(ge=0, lt=1)]
+    sentiment: ClassWeights
+    engagement: CountWeights
+    late_counts: bool
+    half_life_hours: PositiveFloat | None
+    damp_prolific: bool
+    most_cashtags: PositiveInt | None
 
 
 class Graph(Section):
@@ -136,8 +177,10 @@ class Params(Section):
     prepare: Prepare
     fit_scorer: FitScorer
     score: Score
+    embed: Embed
     topics: Topics
     graph: Graph
+    tweet_graph: TweetEdges
     train: dict[str, dict[str, Any]]  # each model checks its own block
     evaluate: Evaluate
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import platformdirs
 
 METRICS = Path("metrics")
+LABELLED = Path("data", "labels")  # users' labelled files
 
 
 def study_root() -> Path:
@@ -15,7 +16,7 @@ def study_root() -> Path:
 
 
 def cache_folder() -> Path:
-    """Downloads, scorers and scores, shared by all of a user's studies. Deleting it costs time, never a result."""
+    """Downloads, scorers, scores and embeddings, shared by a user's studies. Deleting it costs only time."""
     folder = Path(os.environ.get("TICKERTONE_CACHE") or platformdirs.user_cache_dir("tickertone"))
     folder = study_root() / folder.expanduser()
     folder.mkdir(parents=True, exist_ok=True)
@@ -52,6 +53,10 @@ class Paths:
         return self._folder("sentiment")
 
     @property
+    def embeddings(self) -> Path:
+        return self._folder("embeddings")
+
+    @property
     def graphs(self) -> Path:
         return self._folder("graphs")
 
@@ -80,6 +85,9 @@ class Paths:
 
     def graph(self, variant: str, fold: str) -> Path:
         return self.graphs / f"{variant}-{fold}.safetensors"
+
+    def tweet_graph(self, variant: str) -> Path:
+        return self.graphs / "tweets" / f"{variant}.safetensors"
 
     def model(self, model: str, variant: str) -> Path:
         return self._folder("models") / f"{model}-{variant}"

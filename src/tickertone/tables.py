@@ -21,9 +21,12 @@ PRICES: Schema = {
     "ticker": "str",
     **dict.fromkeys(["open", "high", "low", "close", "adj_close", "volume"], "float64"),
 }
+COUNTS = ("comments", "retweets", "likes", "followers")
+# Most sources have none of these. `counted_at` is when the counts were read, which may be years after the post.
+ENGAGEMENT: Schema = {"author": "str", **dict.fromkeys(COUNTS, "float64"), "counted_at": INSTANT}
 # `published_at` is when the text became known: the end of the day where only a date was given.
 # `ticker` is the source's tag and `score` a vendor's ready score; either may be missing.
-TEXTS: Schema = {"published_at": INSTANT, "ticker": "str", "text": "str", "score": "float64"}
+TEXTS: Schema = {"published_at": INSTANT, "ticker": "str", "text": "str", "score": "float64", **ENGAGEMENT}
 EARNINGS: Schema = {"date": DAY, "ticker": "str", "eps": "float64"}
 # Spans [start, end) in which a ticker's text was collected.
 COVERAGE: Schema = {"ticker": "str", "start": INSTANT, "end": INSTANT}
@@ -32,7 +35,9 @@ TOPIC_SENTIMENT: Schema = {"date": DAY, "ticker": "str", "topic": "str", **SENTI
 
 
 def conform(table: pd.DataFrame, schema: Schema) -> pd.DataFrame:
-    """The schema's columns, in its order and types, on a fresh index."""
+    """The schema's columns, in its order and types, on a fresh index. Those of `ENGAGEMENT` may be lacking."""
+    absent = [column for column in ENGAGEMENT if column in schema and column not in table]
+    table = table.assign(**{column: pd.Series(index=table.index, dtype=schema[column]) for column in absent})
     return table[list(schema)].astype(dict(schema)).reset_index(drop=True)
 
 
@@ -51,8 +56,8 @@ def write_table(table: pd.DataFrame, path: Path, **about: Any) -> None:
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    table = pd.read_parquet(_existing(path))
-    _check_format(table.attrs, path)
+    table = pd.read_parquet(existing(path))
+    check_format(table.attrs, path)
     return table
 
 
@@ -67,9 +72,9 @@ def write_manifest(content: Mapping[str, Any], folder: Path) -> None:
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    path = _existing(folder / "manifest.json")
+    path = existing(folder / "manifest.json")
     manifest: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-    _check_format(manifest, path)
+    check_format(manifest, path)
     return manifest
 
 
@@ -86,12 +91,12 @@ def _without_nan(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _existing(path: Path) -> Path:
+def existing(path: Path) -> Path:
     if not path.exists():
         raise InputError(f"{path} is missing. Run `dvc repro` to make it, or `dvc pull` to fetch it.")
     return path
 
 
-def _check_format(about: Mapping[Any, Any], path: Path) -> None:
+def check_format(about: Mapping[Any, Any], path: Path) -> None:
     if about.get("format", FORMAT) > FORMAT:
         raise InputError(f"{path} has format {about['format']}, and this release reads {FORMAT}. Upgrade tickertone.")

@@ -31,7 +31,10 @@ def train(model, changes=None):
     return tables.read_table(PATHS.predictions(model, "sentiment"))
 
 
-@pytest.mark.parametrize("name", [name for name in (*BASELINES, *MODELS) if not model_class(name).on_graph])
+@pytest.mark.parametrize(
+    "name",
+    [name for name in (*BASELINES, *MODELS) if not (model_class(name).on_graph or model_class(name).reads_texts)],
+)
 def test_a_model_learns_forgets_between_fits_and_reloads(tiny, tmp_path, name):
     model, test = create_model(name, load_params()), examples(200, 2)
     curve = model.fit(examples(3000, 0), examples(200, 1), seed=0)

@@ -17,17 +17,16 @@ from tickertone.paths import Paths
 PATHS = Paths("demo")
 REPLAY = """
 import sys
-from tickertone import tables
 from tickertone.models.core.saved import SavedModel
 from tickertone.paths import Paths
 for name in sys.argv[1:]:
     model = SavedModel(Paths("demo").model(name, "sentiment"))
-    table = tables.read_table(model.table_path(Paths("demo"), "sentiment"))
-    model.predict(table, table[table["date"] >= "2023-10-11"], "fold1").to_parquet(f"{name}.parquet")
+    table, tweets = model.read_inputs(Paths("demo"), "sentiment")
+    model.predict(table, tweets, table[table["date"] >= "2023-10-11"], "fold1").to_parquet(f"{name}.parquet")
 """
 
 
-def test_a_new_process_reproduces_the_pipelines_forecasts(tiny):
+def test_a_new_process_reproduces_the_pipelines_forecasts(with_texts):
     set_params(Path("params.yaml"), {"train.ridge.pooled": False, "train.ridge.form": "levels"})
     for name in MODELS:
         run_stage("train", name, "sentiment")
@@ -43,7 +42,7 @@ def test_a_new_process_reproduces_the_pipelines_forecasts(tiny):
 
 def latest_forecast(name):
     model = SavedModel(PATHS.model(name, "sentiment"))
-    return model.forecast(tables.read_table(model.table_path(PATHS, "sentiment")))
+    return model.forecast(*model.read_inputs(PATHS, "sentiment"))
 
 
 def test_the_final_model_forecasts_from_the_last_day(tiny):
@@ -109,3 +108,22 @@ def test_data_that_does_not_fit_is_refused_by_name(tiny, changes, message):
     run_to_features()
     with pytest.raises(InputError, match=message):
         latest_forecast("stgnn")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"tweet_graph.sentiment.bearish": -2}, "has tweet_graph.sentiment.bearish=-1.0, and the data -2.0"),
+        ({"embed.encoder": "other"}, "has tweet_graph.encoder="),
+    ],
+    ids=str,
+)
+def test_a_tweet_graph_made_another_way_is_refused(with_texts, classifier, changes, message):
+    run_stage("train", "tweet_gnn", "sentiment")
+    assert len(latest_forecast("tweet_gnn")) == 3
+    config = shutil.copytree(classifier, Path("other")) / "config.json"
+    config.write_text(config.read_text().replace("gelu", "relu"))
+    set_params(Path("params.yaml"), changes)
+    run_to_features()
+    with pytest.raises(InputError, match=message):
+        latest_forecast("tweet_gnn")

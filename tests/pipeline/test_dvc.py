@@ -80,6 +80,17 @@ def test_the_graphs_settings_retrain_no_other_model(study):
     assert stages_run(study.run("dvc", "repro")) == {"check", "graph"}
 
 
+def test_embeddings_are_made_only_for_a_model_that_reads_them(study, classifier):
+    folder = study.root / "data/embeddings/demo"
+    assert [path.name for path in folder.iterdir()] == ["manifest.json"]
+    study.set({"models": ["ridge", "tweet_gnn"], "embed.encoder": str(classifier)})
+    trained = {"train@tweet_gnn-no_sentiment", "train@tweet_gnn-sentiment"}
+    assert stages_run(study.run("dvc", "repro")) == {"check", "embed", "graph", *trained, "evaluate", "forecast"}
+    assert (folder / "embeddings.npy").exists()
+    study.set({"tweet_graph.sentiment.neutral": 0})
+    assert stages_run(study.run("dvc", "repro")) & trained == {"train@tweet_gnn-sentiment"}
+
+
 def test_the_readmes_table_shows_both_variants_in_120_columns(study):
     assert "This run used no text" in study.run("dvc", "exp", "run", "-S", "variant=no_sentiment")
     assert study.json("metrics/summary.json")["ridge"]["verdict"] is None

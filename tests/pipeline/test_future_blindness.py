@@ -26,9 +26,10 @@ OUTCOMES = ["y_true", "end_price"]
 
 
 def with_another_future(data, instant):
-    """Texts from `instant` on are altered, added and deleted; later prices and earnings are altered."""
+    """Texts from `instant` on are altered, added and deleted; later counts, prices and earnings are altered."""
     rng = np.random.default_rng(0)
     past, future = (data.texts[(data.texts["published_at"] >= instant) == later] for later in (False, True))
+    past["likes"] += 500 * (past["counted_at"] >= instant)
     future = future.sample(frac=0.7, random_state=rng)
     future["text"] = rng.permutation(future["text"]) + " Investors are thrilled."
     repeats = past.tail(12).assign(published_at=instant + pd.Timedelta(seconds=1))
@@ -73,9 +74,9 @@ def arms_that_see_the_future(arms, changes):
 
 
 @pytest.mark.parametrize(("decision", "target"), [("close", "close_to_close"), ("open", "gap")])
-def test_every_model_is_blind(tiny, decision, target):
+def test_every_model_is_blind(with_texts, decision, target):
     arms = [
-        *((name, "no_sentiment") for name in (*BASELINES, "ridge", "stgnn")),
+        *((name, "no_sentiment") for name in (*BASELINES, "ridge", "stgnn", "tweet_gnn")),
         *((name, "sentiment") for name in MODELS),
     ]
     assert arms_that_see_the_future(arms, {"decision": decision, "target": target}) == []
@@ -93,6 +94,26 @@ def test_every_model_is_blind(tiny, decision, target):
 )
 def test_other_settings_are_blind(tiny, changes):
     assert arms_that_see_the_future([("ridge", "sentiment"), ("arima", "sentiment")], changes) == []
+
+
+def with_engagement(counted_after):
+    """Give the raw texts a few authors, and counts that were read that long after each."""
+    data, rng = MarketData.load(PATHS.raw), np.random.default_rng(0)
+    authors, likes = rng.integers(3, size=len(data.texts)).astype(str), rng.integers(999, size=len(data.texts))
+    texts = data.texts.assign(author=authors, likes=likes, counted_at=data.texts["published_at"] + counted_after)
+    replace(data, texts=texts).save(PATHS.raw, "simulated")
+
+
+def test_weights_by_author_recency_and_engagement_are_blind(with_texts):
+    with_engagement(pd.Timedelta(hours=5))
+    changes = {"tweet_graph.damp_prolific": True, "tweet_graph.half_life_hours": 6, "train.tweet_gnn.components": None}
+    assert arms_that_see_the_future([("tweet_gnn", "sentiment")], changes | {"decision": "open"}) == []
+
+
+def test_the_check_catches_counts_that_were_read_later(with_texts):
+    with_engagement(pd.Timedelta(days=30))
+    arms = [("tweet_gnn", "sentiment")]
+    assert arms_that_see_the_future(arms, {"tweet_graph.late_counts": True}) == ["tweet_gnn-sentiment"]
 
 
 def test_the_check_catches_edges_from_the_whole_period(tiny, monkeypatch):

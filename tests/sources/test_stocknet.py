@@ -16,7 +16,15 @@ FILES = {
     "StockTable": "Sector\tSymbol\tCompany\nTools\t$ACME\tThe Acme Holdings Inc.\n",
     "price/raw/ACME.csv": "Date,Open,High,Low,Close,Adj Close,Volume\n2015-01-05,10,11,9,10.5,10,100\n"
     "2015-01-06,null,null,null,null,null,null\n",
-    "tweet/raw/ACME/2015-01-05": json.dumps({"created_at": "Mon Jan 05 21:01:35 +0000 2015", "text": "$ACME up"}),
+    "tweet/raw/ACME/2015-01-05": json.dumps(
+        {
+            "created_at": "Mon Jan 05 21:01:35 +0000 2015",
+            "text": "$ACME up",
+            "retweet_count": 0,
+            "retweeted_status": {"retweet_count": 7, "favorite_count": 2},
+            "user": {"id_str": "1", "followers_count": 40},
+        }
+    ),
 }
 
 
@@ -52,7 +60,9 @@ def test_an_archive_is_downloaded_once_and_read(tmp_path, server, pinned):
     data = stocknet.read_archive(downloads.fetch(f"{server}/upstream.tar.gz", "stocknet.tar.xz"))
     assert data.prices["close"].tolist() == [10.5]
     assert data.texts["published_at"].tolist() == [pd.Timestamp("2015-01-05 21:01:35Z")]
-    assert data.names == {"ACME": ["Acme"]}
+    assert data.names == {"ACME": ["Acme"]} and data.sectors == {"ACME": "Tools"}
+    assert data.texts.loc[0, ["author", "retweets", "likes", "followers"]].tolist() == ["1", 7, 2, 40]
+    assert data.texts["counted_at"].equals(data.texts["published_at"])
 
 
 def test_a_changed_or_cut_archive_is_refused(tmp_path, pinned):

@@ -37,24 +37,6 @@ def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("TICKERTONE_CACHE", str(tmp_path / "cache"))
 
 
-@pytest.fixture(scope="module")
-def classifier(tmp_path_factory):
-    """A real, tiny BERT with random weights and the labels of ProsusAI/finbert."""
-    import torch
-    from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
-
-    folder = tmp_path_factory.mktemp("classifier")
-    words = sorted({word for text in labelled_texts(500, 0)["text"] for word in text.lower().replace(".", "").split()})
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *filter(str.isalpha, words)]
-    BertTokenizer(vocab={word: index for index, word in enumerate(vocabulary)}).save_pretrained(folder)
-    torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
-    labels = dict(enumerate(["positive", "negative", "neutral"]))
-    config = BertConfig(vocab_size=len(vocabulary), initializer_range=0.2, id2label=labels, **sizes)
-    BertForSequenceClassification(config).save_pretrained(folder)
-    return folder
-
-
 def relabelled(classifier, folder, labels):
     shutil.copytree(classifier, folder)
     config = json.loads((folder / "config.json").read_text())
@@ -106,20 +88,21 @@ def test_the_cache_key_covers_the_files_and_the_truncation(classifier, tmp_path)
 
 WRITER = """
 import os, signal, sys
-from tickertone.text.cache import ScoreCache
+from tickertone.text.cache import Cache
 for batch in range(100):
-    ScoreCache("key").store([f"{sys.argv[1]}{batch}", f"both{batch}"], [0.25, 0.5])
+    Cache("scores", "key").store([f"{sys.argv[1]}{batch}", f"both{batch}"], [0.25, 0.5])
 os.kill(os.getpid(), signal.SIGKILL)
 """
 
 
 def test_the_cache_keeps_the_work_of_parallel_writers_that_are_killed():
-    from tickertone.text.cache import ScoreCache
+    from tickertone.text.cache import Cache
 
     writers = [subprocess.Popen([sys.executable, "-c", WRITER, name]) for name in "ab"]
     assert [writer.wait() for writer in writers] == [-signal.SIGKILL] * 2
     assert (
-        len(ScoreCache("key").look_up(f"{name}{batch}" for name in ("a", "b", "both") for batch in range(100))) == 300
+        len(Cache("scores", "key").look_up(f"{name}{batch}" for name in ("a", "b", "both") for batch in range(100)))
+        == 300
     )
 
 
@@ -130,10 +113,11 @@ def test_training_shares_no_text_with_validation(tiny):
     assert sorted([*train["text"], *held_out["text"]]) == sorted(TEXTS[10:])
 
 
-@pytest.mark.parametrize("name", ["svm", "finetuned"])
+@pytest.mark.parametrize("name", ["svm", "finetuned", "accurate"])
 def test_a_built_in_scorer_learns_good_from_bad(tiny, classifier, name):
-    base = {"fit_scorer.base": str(classifier), "fit_scorer.learning_rate": 0.005, "fit_scorer.epochs": 6}
-    set_params(Path("params.yaml"), {"datasets.demo.scorer": name, **base})
+    recipe = {"base": str(classifier), "learning_rate": 0.005, "epochs": 6, "nudge": 0.2} if name != "svm" else {}
+    changes = {f"fit_scorer.{name}.{key}": value for key, value in recipe.items()}
+    set_params(Path("params.yaml"), {"datasets.demo.scorer": name, **changes})
     shutil.rmtree(PATHS.scorer)
     run_stage("fit_scorer")
     assert tables.read_manifest(PATHS.scorer)["validation"]["accuracy"] > 0.85
@@ -150,10 +134,13 @@ def test_datasets_share_one_training_until_its_settings_change(tiny, classifier)
         return set(cache_folder().glob("scorer-*")) != before
 
     base = shutil.copytree(classifier, tiny / "base")
-    assert trains({"datasets.demo.scorer": "finetuned", "fit_scorer.base": "base", "fit_scorer.epochs": 1})
+    assert trains(
+        {"datasets.demo.scorer": "finetuned", "fit_scorer.finetuned.base": "base", "fit_scorer.finetuned.epochs": 1}
+    )
     assert not trains({"dataset": "stocknet", "datasets.stocknet.labels": "simulated"})
     weights = [(Paths(name).scorer / "model.safetensors").read_bytes() for name in ("demo", "stocknet")]
     assert weights[0] == weights[1]
+    assert not trains({"fit_scorer.accurate.epochs": 9})
     assert trains({"fit_scorer.seed": 1})
     assert trains({"score.max_tokens": 8})
     (base / "config.json").write_text((base / "config.json").read_text() + "\n")

@@ -18,7 +18,7 @@ from tickertone.text.clauses import ClauseSplitter
 from tickertone.text.coverage import covered_days
 from tickertone.text.daily import read_daily
 from tickertone.text.linking import Linker
-from tickertone.text.topics import ANY_TOPIC, company_passages, topic_sentiment
+from tickertone.text.topics import ANY_TOPIC, company_passages, passage_sentiment
 
 PATHS = Paths("demo")
 PARAMS = load_params(PROJECT / "params.yaml")
@@ -127,7 +127,8 @@ def by_topic(rows, decision="close"):
     texts["published_at"] = START + pd.to_timedelta(30 * texts["half_hours"], unit="min")
     scored = company_passages(texts, SPLITTER)
     scored["score"] = (scored["text"].str.count("rises") - scored["text"].str.count("falls")) / 10
-    return topic_sentiment(scored, TOPICS, covered_days(COVERAGE, CALENDAR, decision), CALENDAR, decision, PARAMS.score)
+    days = covered_days(COVERAGE, CALENDAR, decision)
+    return passage_sentiment(scored, TOPICS, days, CALENDAR, decision, PARAMS.score)[0]
 
 
 def test_each_topic_decays_by_itself():

@@ -2,9 +2,11 @@
 
 import click
 
+from tickertone.cli.acl18 import acl18
 from tickertone.cli.add import add
 from tickertone.cli.compare import compare
 from tickertone.cli.convert import convert
+from tickertone.cli.explain import explain
 from tickertone.cli.forecast import forecast
 from tickertone.cli.score import score
 from tickertone.cli.update import update
@@ -17,5 +19,5 @@ def main() -> None:
 
 
 # Commands import the library inside their bodies, which keeps `--help` instant.
-for command in (add, compare, convert, forecast, score, update):
+for command in (acl18, add, compare, convert, explain, forecast, score, update):
     main.add_command(command)

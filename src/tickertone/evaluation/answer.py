@@ -16,6 +16,8 @@ def answer(results: Results) -> str:
     params, sample = results.params, results.overall("no_change")
     heading = f"{study_title(params)}; {sample['days']} test days, {sample['rows']:,} forecasts"
     sentences = [*_findings(results), *_left_out(results)]
+    if params.tweet_graph.late_counts and "tweet_gnn" in params.models and params.variant != CONTROL:
+        sentences.append("With tweet_graph.late_counts, tweet_gnn may know the future: do not trust its figures.")
     if params.data.origin == "simulated":
         sentences.append("These data are simulated, so this says nothing about real markets.")
     return "\n\n".join([heading, _table(results), textwrap.fill(" ".join(sentences), WIDTH)]) + "\n"

@@ -7,11 +7,21 @@ _LEAST_TICKERS = 3  # for a day's cross-sectional correlation
 
 
 def all_metrics(predictions: pd.DataFrame) -> dict[str, dict]:
-    """`overall` and `per_ticker`. Overall IC is the mean of each day's correlation across tickers."""
+    """`overall`, `confusion` and `per_ticker`. Overall IC is the mean of each day's correlation across tickers."""
     overall = metrics(predictions)
     if predictions["ticker"].nunique() >= _LEAST_TICKERS:
         overall |= _daily_ic(predictions)
-    return {"overall": overall, "per_ticker": {ticker: metrics(rows) for ticker, rows in predictions.groupby("ticker")}}
+    per_ticker = {ticker: metrics(rows) for ticker, rows in predictions.groupby("ticker")}
+    return {"overall": overall, "confusion": confusion(predictions), "per_ticker": per_ticker}
+
+
+def confusion(rows: pd.DataFrame) -> dict[str, dict[str, int]]:
+    """Counts by what happened, then by what was called. An unchanged price counts as a fall."""
+    rose, called = rows["y_true"] > 0, rows["p_up"] > 0.5
+    return {
+        outcome: {"called_fall": int((happened & ~called).sum()), "called_rise": int((happened & called).sum())}
+        for outcome, happened in (("fell", ~rose), ("rose", rose))
+    }
 
 
 def errors_by_horizon(predictions: pd.DataFrame) -> dict[str, dict[str, float]]:
@@ -31,8 +41,7 @@ def metrics(rows: pd.DataFrame) -> dict[str, float]:
     relative_error = np.expm1(error)
     price_error = rows["end_price"] * relative_error
     rose, called = true > 0, p_up > 0.5
-    hits, false_alarms = int((rose & called).sum()), int((~rose & called).sum())
-    misses = int(rose.sum()) - hits
+    (_, false_alarms), (misses, hits) = (counts.values() for counts in confusion(rows).values())
     scores = {
         "rmse": np.sqrt((error**2).mean()),
         "mae": error.abs().mean(),

@@ -1,7 +1,8 @@
 """Headings and tables for the terminal."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Console
@@ -28,3 +29,13 @@ def plain_table(headers: Sequence[str], cells: Iterable[Sequence[str]]) -> str:
     page = io.StringIO()
     Console(file=page, width=2 * WIDTH, color_system=None, markup=False).print(table)  # never cut a number short
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
+
+
+def class_table(report: Mapping[str, Any]) -> str:
+    """A scorer's figures for each class, from scikit-learn's classification report."""
+    rows = [
+        [name, *(f"{figures[key]:.3f}" for key in ("precision", "recall", "f1-score")), f"{figures['support']:,.0f}"]
+        for name, figures in report.items()
+        if name not in ("accuracy", "weighted avg")
+    ]
+    return plain_table(["class", "precision", "recall", "F1", "texts"], rows)

@@ -50,7 +50,7 @@ def measure_gain(candidate: pd.DataFrame, control: pd.DataFrame, loss: Loss, set
     column = "y_pred" if loss == "squared_error" else "p_up"
     losses = np.column_stack([_daily_loss(table, column) for table in (candidate, control)])
     days = len(losses)
-    gain, block = _gain(losses), max(1, round(days ** (1 / 3)))
+    gain, block = _gain(losses), block_days(days)
     standard_error = np.nan
     if days >= LEAST_DAYS and np.isfinite(gain):
         # Linearised: each day's part in the error of the ratio, so that no resample can divide by zero.
@@ -67,6 +67,10 @@ def measure_gain(candidate: pd.DataFrame, control: pd.DataFrame, loss: Loss, set
     ]
     seed_spread = float(np.std(by_seed, ddof=1)) if len(by_seed) > 1 else 0.0
     return Gain(gain, standard_error, days / block - 1, seed_spread, days, len(candidate))
+
+
+def block_days(days: int) -> int:
+    return max(1, round(days ** (1 / 3)))
 
 
 def verdicts(gains: Mapping[str, Gain]) -> dict[str, dict[str, Any]]:

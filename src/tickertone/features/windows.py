@@ -4,6 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True)
+class TweetGraph:
+    """Edges into each day, as sparse matrices with one row for each row of the feature table."""
+
+    embeddings: np.ndarray  # [texts, dimensions], on disk; none for the control
+    weights: csr_array  # [days, texts]: sentiment class times engagement times relevance
+    relevance: csr_array  # [days, texts]
+    earlier_days: csr_array  # [days, days], each day's own loop included
+
+    def of_days(self, rows: np.ndarray) -> "TweetGraph":
+        """The part for these rows, which hold whole tickers."""
+        return TweetGraph(self.embeddings, self.weights[rows], self.relevance[rows], self.earlier_days[rows][:, rows])
 
 
 @dataclass(frozen=True)
@@ -16,6 +31,12 @@ class Windows:
     lookback: int
     cells: np.ndarray | None = None  # [rows, 2]: each row's day and ticker, as numbers; for models on a graph
     edges: Mapping[str, np.ndarray] | None = None  # as the `graph` stage stores them
+    tweets: TweetGraph | None = None  # for models that read texts
+
+    @property
+    def tweet_graph(self) -> TweetGraph:
+        assert self.tweets is not None
+        return self.tweets
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -40,3 +61,4 @@ class Examples:
 
     windows: Windows
     y: np.ndarray
+    returns: np.ndarray | None = None  # the one-day targets as plain log returns

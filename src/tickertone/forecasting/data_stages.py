@@ -21,7 +21,7 @@ _TRAINING_STAGES = {"fit_scorer", "baseline", "train"}
 
 def update_tables(params: Params, models: Iterable[SavedModel]) -> None:
     """Run whichever data stages are out of date. Their notes and errors reach standard error."""
-    stages = _stages_behind({model.table_path(Paths(params.dataset), params.variant) for model in models})
+    stages = _stages_behind({model.input_file(Paths(params.dataset), params.variant) for model in models})
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     run = subprocess.run(
         [sys.executable, "-m", "dvc", "repro", "--single-item", *stages],

@@ -86,7 +86,7 @@ class Outlook:
 def _returns(params: Params, models: dict[str, SavedModel]) -> pd.DataFrame:
     paths, forecasts = Paths(params.dataset), []
     for name, model in models.items():
-        rows = model.forecast(tables.read_table(model.table_path(paths, params.variant)))
+        rows = model.forecast(*model.read_inputs(paths, params.variant))
         rows = rows.assign(model=name, trained_to=model.manifest["trained_to"])
         forecasts.append(rows.sort_values(["ticker", "horizon"]))
     return pd.concat(forecasts, ignore_index=True).astype(dict.fromkeys([*RETURNS, "p_up"], "float64"))

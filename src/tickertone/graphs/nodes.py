@@ -6,6 +6,7 @@ import pandas as pd
 from tickertone.features.earnings import EARNINGS
 from tickertone.features.indicators import STATIONARY
 from tickertone.features.sentiment import TEXT, evidence
+from tickertone.features.table import CONTEXT
 
 TOPIC = f"{TEXT}topic_"
 
@@ -25,7 +26,7 @@ def topic_features(topics: pd.DataFrame, own_words: pd.DataFrame) -> pd.DataFram
 
 
 def node_inputs(table: pd.DataFrame) -> tuple[str, ...]:
-    return (*STATIONARY, *(column for column in table if column.startswith((EARNINGS, TEXT))))
+    return (*STATIONARY, *(column for column in table if column.startswith((EARNINGS, CONTEXT, TEXT))))
 
 
 def feature_group(column: str) -> str:

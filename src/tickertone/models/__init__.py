@@ -4,7 +4,7 @@ from importlib import import_module
 
 from tickertone.errors import InputError
 from tickertone.models.core.interface import Model
-from tickertone.params import Params, parse_section
+from tickertone.params import CONTROL, Params, parse_section
 
 BASELINES = ("no_change", "majority")  # always scored; they take no text and no settings
 MODELS = (
@@ -14,6 +14,10 @@ MODELS = (
     "lstm",
     "gru",
     "stgnn",
+    "tweet_gnn",
+    "mix_lstm",
+    "mix_gru",
+    "mix_bigru",
 )
 
 
@@ -22,6 +26,10 @@ def model_class(name: str) -> type[Model]:
         raise InputError(f"There is no model {name!r}. Choose from {', '.join(MODELS)}.")
     kind: type[Model] = import_module(f"{__name__}.{name}").MODEL
     return kind
+
+
+def needs_embeddings(params: Params) -> bool:
+    return params.variant != CONTROL and any(model_class(name).reads_texts for name in params.models)
 
 
 def create_model(name: str, params: Params) -> Model:

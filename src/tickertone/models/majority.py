@@ -16,10 +16,10 @@ class Majority(ArrayModel):
         return pd.DataFrame({"validation_loss": [mean_squared_error(self.predict(validation.windows), validation)]})
 
     def predict(self, windows: Windows) -> np.ndarray:
-        return (2 * self.rise_probability(windows) - 1) * self.arrays["move"]
+        return np.full(len(windows), (2 * self.arrays["rises"] - 1) * self.arrays["move"])
 
-    def rise_probability(self, windows: Windows) -> np.ndarray:
-        return np.full(len(windows), self.arrays["rises"])
+    def outputs(self, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
+        return self.predict(windows), np.full(len(windows), self.arrays["rises"])
 
 
 MODEL = Majority

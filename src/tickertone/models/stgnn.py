@@ -1,7 +1,7 @@
 """The first paper's spatial-temporal graph model. `core/stgnn_network.py` has its layers."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,8 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from tickertone.features.targets import HORIZONS
 from tickertone.features.windows import Examples, Windows
 from tickertone.graphs.edges import EDGE_TYPES
-from tickertone.models.core.arrays import ArrayModel
-from tickertone.params import Section, Sizes
-
-PAPER_SIZES = {"lookback": 30, "epochs": 100, "patience": 10}
-PAPER_SETTINGS = {"hidden": 32, "batch_days": 16, "learning_rate": 0.0005}
+from tickertone.models.core.arrays import NetworkModel
+from tickertone.params import Section
 
 
 class StgnnSettings(Section):
@@ -27,23 +24,20 @@ class StgnnSettings(Section):
     weight_decay: NonNegativeFloat
 
 
-class Stgnn(ArrayModel):
+class Stgnn(NetworkModel):
     """Its arrays are the network's weights and, under `edge_*`, the graph it was trained on."""
 
     Settings = StgnnSettings
-    seeded = True
+    paper_sizes: ClassVar = {"lookback": 30, "epochs": 100, "patience": 10}
+    paper_settings: ClassVar = {"hidden": 32, "batch_days": 16, "learning_rate": 0.0005}
     horizons = HORIZONS
     on_graph = True
-
-    def __init__(self, settings: StgnnSettings, sizes: Sizes) -> None:
-        if settings.sizes == "paper":
-            settings, sizes = settings.model_copy(update=PAPER_SETTINGS), sizes.model_copy(update=PAPER_SIZES)
-        super().__init__(settings, sizes)
 
     def fit(self, train: Examples, validation: Examples, seed: int) -> pd.DataFrame:
         import torch
 
         from tickertone.models.core import torch_loop
+        from tickertone.models.core.stgnn_network import horizon_loss
 
         torch.manual_seed(seed)
         self.arrays = self._choose_edges(train.windows, seed)
@@ -51,7 +45,14 @@ class Stgnn(ArrayModel):
         optimizer = torch.optim.AdamW(
             network.parameters(), self.settings.learning_rate, weight_decay=self.settings.weight_decay, fused=True
         )
-        weights, curve = torch_loop.fit(network, optimizer, self._batches, (train, validation), self.sizes, seed)
+        y, y_validation = (torch_loop.tensor(part.y).float() for part in (train, validation))
+        objective = torch_loop.Objective(
+            horizon_loss,
+            y,
+            lambda outputs: {"validation_loss": horizon_loss(torch_loop.tensor(outputs), y_validation).item()},
+        )
+        batches = [self._batches(part.windows) for part in (train, validation)]
+        weights, curve = torch_loop.fit(network, optimizer, objective, batches, self.sizes, seed)
         self.arrays |= weights
         return curve
 
@@ -79,18 +80,14 @@ class Stgnn(ArrayModel):
         return StgnnNetwork(*sizes).to(DEVICE)
 
     def _batches(self, windows: Windows) -> Any:
-        from tickertone.models.core.torch_loop import GraphBatches
+        from tickertone.models.core.stock_batches import StockBatches
 
-        return GraphBatches(windows, self.arrays, self.settings.batch_days)
+        return StockBatches(windows, self.arrays, self.settings.batch_days)
 
     def _run(self, windows: Windows) -> list[np.ndarray]:
-        import torch
-
         from tickertone.models.core import torch_loop
 
-        network = self._network(windows)
-        network.load_state_dict({name: torch.tensor(self.arrays[name]) for name in network.state_dict()})
-        return torch_loop.run(network, self._batches(windows))
+        return torch_loop.run(torch_loop.with_weights(self._network(windows), self.arrays), self._batches(windows))
 
 
 MODEL = Stgnn

@@ -19,7 +19,8 @@ class MarketData:
     """A dataset's tables, in the schemas of `tickertone.tables`.
 
     `coverage` is None where the source cannot say which periods it collected. `names` maps tickers to what texts call
-    the company. `notes` is for the user: counts of what was left out, and why.
+    the company, and `sectors` to its sector, where known. `notes` is for the user: counts of what was left out, and
+    why.
     """
 
     prices: pd.DataFrame
@@ -27,20 +28,22 @@ class MarketData:
     earnings: pd.DataFrame = field(default_factory=lambda: tables.empty_table(tables.EARNINGS))
     coverage: pd.DataFrame | None = None
     names: dict[str, list[str]] = field(default_factory=dict)
+    sectors: dict[str, str] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
 
     def save(self, folder: Path, origin: str) -> None:
         for name, schema in _SCHEMAS.items():
             if (table := getattr(self, name)) is not None:
                 tables.write_table(tables.conform(table, schema), folder / f"{name}.parquet", data=origin)
-        tables.write_manifest({"data": origin, "names": self.names, "notes": self.notes}, folder)
+        about = {"names": self.names, "sectors": self.sectors, "notes": self.notes}
+        tables.write_manifest({"data": origin, **about}, folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         manifest = tables.read_manifest(folder)
         stored = [name for name in _SCHEMAS if name != "coverage" or (folder / "coverage.parquet").exists()]
         found = {name: tables.read_table(folder / f"{name}.parquet") for name in stored}
-        return cls(**found, names=manifest["names"], notes=manifest["notes"])
+        return cls(**found, names=manifest["names"], sectors=manifest.get("sectors", {}), notes=manifest["notes"])
 
 
 class Source(ABC):

@@ -1,14 +1,17 @@
 """Labelled texts for training the built-in scorers: tables of `text` and `label` (an index into `LABELS`)."""
 
 import hashlib
-from typing import Literal
 
 import pandas as pd
 
+from tickertone.errors import InputError
+from tickertone.paths import LABELLED
 from tickertone.sources.downloads import damaged, fetch
+from tickertone.sources.files.labels import read_labels
 from tickertone.sources.simulated.texts import labelled_texts
 
 LABELS = ("negative", "positive", "neutral")
+_VALIDATION_SHARE = 0.2  # of a user's file
 
 # The dataset zeroshot/twitter-financial-news-sentiment (MIT licence), labelled by its publishers.
 _TWEETS = "twitter-financial-news-sentiment"
@@ -18,11 +21,21 @@ _TWEET_DIGESTS = {
 }
 
 
-def load_labelled(labels: Literal["tweets", "simulated"]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The training and the validation table."""
+def load_labelled(labels: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The training and the validation table. `labels` is `tweets`, `simulated` or the name of a user's file."""
     if labels == "tweets":
         return _tweets("sent_train.csv"), _tweets("sent_valid.csv")
-    return _simulated(600, seed=1), _simulated(400, seed=2)
+    if labels == "simulated":
+        return _numbered(labelled_texts(600, seed=1)), _numbered(labelled_texts(400, seed=2))
+    path = LABELLED / labels.removeprefix(f"{LABELLED.as_posix()}/")
+    if not (path.is_file() and path.parent == LABELLED):
+        raise InputError(
+            f"The dataset's `labels` is {labels!r}, which is not tweets, simulated or a file in {LABELLED}/. "
+            "Copy your labelled file into that folder, which DVC watches, and give its name."
+        )
+    table = _numbered(read_labels(path)).sort_values(["text", "label"], ignore_index=True)  # any row order splits alike
+    validation = table.groupby("label").sample(frac=_VALIDATION_SHARE, random_state=0)
+    return table.drop(validation.index), validation
 
 
 def _tweets(file: str) -> pd.DataFrame:
@@ -37,7 +50,6 @@ def _tweets(file: str) -> pd.DataFrame:
     return table
 
 
-def _simulated(count: int, seed: int) -> pd.DataFrame:
-    table = labelled_texts(count, seed)
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
     names = table.pop("polarity").map({-1: "negative", 0: "neutral", 1: "positive"})
     return table.assign(label=names.map(LABELS.index))

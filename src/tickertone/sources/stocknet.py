@@ -8,9 +8,11 @@ import re
 import tarfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from tickertone import tables
 from tickertone.progress import progress_bar
 from tickertone.sources.bars import check_bars
 from tickertone.sources.base import MarketData, Source
@@ -31,22 +33,25 @@ _LEGAL_FORM = re.compile(
 
 class StockNet(Source):
     def collect(self) -> None:
-        read_archive(fetch(URL, "stocknet-dataset.tar.xz")).save(self.paths.raw, self.dataset.origin)
+        download().save(self.paths.raw, self.dataset.origin)
+
+
+def download() -> MarketData:
+    return read_archive(fetch(URL, "stocknet-dataset.tar.xz"))
 
 
 def read_archive(path: Path) -> MarketData:
     """Parse and verify a tar archive of the upstream commit, in any compression."""
-    bars, tweets, names, digests = [], [], {}, {}
+    bars, tweets, digests = [], [], {}
     try:
         for name, content in progress_bar("Reading StockNet", _wanted_files(path), unit="file"):
             digests[name] = hashlib.sha256(content).hexdigest()
             if name == "StockTable":
-                names = _company_names(content)
+                names, sectors = _companies(content)
             elif name.startswith("price/"):
                 bars.append(pd.read_csv(io.BytesIO(content)).assign(ticker=Path(name).stem))
             else:
-                for tweet in map(json.loads, content.splitlines()):
-                    tweets.append((tweet["created_at"], Path(name).parent.name, tweet["text"]))
+                tweets += [_tweet(json.loads(line), Path(name).parent.name) for line in content.splitlines()]
     except (tarfile.TarError, lzma.LZMAError, OSError, EOFError, ValueError, KeyError) as error:
         raise damaged(path) from error
     if digest_of(digests) != DIGEST:
@@ -54,10 +59,25 @@ def read_archive(path: Path) -> MarketData:
 
     prices = pd.concat(bars, ignore_index=True).rename(columns=lambda column: column.lower().replace(" ", "_"))
     prices, dropped = check_bars(prices.assign(date=pd.to_datetime(prices["date"])), "StockNet")
-    texts = pd.DataFrame(tweets, columns=["published_at", "ticker", "text"]).assign(score=float("nan"))
+    texts = pd.DataFrame(tweets).assign(score=float("nan"))
     texts["published_at"] = pd.to_datetime(texts["published_at"].str[4:], format="%b %d %H:%M:%S %z %Y", utc=True)
-    texts = texts.sort_values(["published_at", "ticker", "text"])
-    return MarketData(prices, texts, names=names, notes={"prices": dropped})
+    texts = texts.assign(counted_at=texts["published_at"]).sort_values(["published_at", "ticker", "text"])
+    texts = tables.conform(texts, tables.TEXTS)
+    return MarketData(prices, texts, names=names, sectors=sectors, notes={"prices": dropped})
+
+
+def _tweet(tweet: dict[str, Any], ticker: str) -> dict[str, Any]:
+    """Tweets were captured as they were posted, so only a retweet has counts: its original's, at that moment."""
+    original, user = tweet.get("retweeted_status", tweet), tweet.get("user", {})
+    return {
+        "published_at": tweet["created_at"],
+        "ticker": ticker,
+        "text": tweet["text"],
+        "author": user.get("id_str"),
+        "retweets": original.get("retweet_count"),
+        "likes": original.get("favorite_count"),
+        "followers": user.get("followers_count"),
+    }
 
 
 def digest_of(file_digests: dict[str, str]) -> str:
@@ -73,14 +93,14 @@ def _wanted_files(path: Path) -> Iterator[tuple[str, bytes]]:
                 yield name, file.read()
 
 
-def _company_names(stock_table: bytes) -> dict[str, list[str]]:
-    """Names as texts write them: "Apple", not "Apple Inc."."""
+def _companies(stock_table: bytes) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """By ticker: names as texts write them ("Apple", not "Apple Inc."), and sectors."""
     table = pd.read_csv(io.BytesIO(stock_table), sep="\t")
     names = {}
     for symbol, company in zip(table["Symbol"], table["Company"], strict=True):
         name = _LEGAL_FORM.sub("", " ".join(company.split()))
         names[symbol.lstrip("$")] = [{"Southern": "Southern Company"}.get(name, name)]
-    return names
+    return names, dict(zip(names, table["Sector"], strict=True))
 
 
 SOURCE = StockNet

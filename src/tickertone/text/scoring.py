@@ -10,34 +10,46 @@ from tickertone.errors import InputError
 from tickertone.params import Params
 from tickertone.paths import Paths
 from tickertone.progress import progress_bar, say
-from tickertone.text.cache import ScoreCache, text_hash
+from tickertone.text.cache import Cache, text_hash
+from tickertone.text.embedding import keep_embeddings
 from tickertone.text.scorers import VENDOR, load_scorer
 from tickertone.text.scorers.base import Scorer
 
 TEXT_SCORES, CLAUSE_SCORES = "scores.parquet", "clause_scores.parquet"
 
 
-def score_dataset(texts: pd.DataFrame, params: Params, record: str = TEXT_SCORES) -> np.ndarray:
+def score_dataset(texts: pd.DataFrame, params: Params, record: str = TEXT_SCORES, embed: bool = False) -> np.ndarray:
     """Score prepared texts or their clauses, and write the scores by text hash to the file named `record`.
 
-    An earlier or a pulled record first seeds the cache, and so does that of the whole texts.
+    An earlier or a pulled record first seeds the cache, and so does that of the whole texts. `embed` says that their
+    embeddings will be wanted too, so that one pass can serve both.
     """
     paths = Paths(params.dataset)
     if params.data.scorer == VENDOR:
         key, scores = VENDOR, _vendor_scores(texts)
     else:
         scorer = load_scorer(paths.scorer, params.score)
+        if embed:
+            keep_embeddings(scorer, params, paths.scorer)
         for path in (paths.sentiment / name for name in dict.fromkeys([TEXT_SCORES, record])):
             if path.exists() and (earlier := tables.read_table(path)).attrs.get("scorer") == scorer.key:
-                ScoreCache(scorer.key).store(earlier["hash"], earlier["score"])
+                Cache("scores", scorer.key).store(earlier["hash"], earlier["score"])
         key, scores = scorer.key, score_texts(texts["text"].tolist(), scorer)
     table = pd.DataFrame({"hash": texts["text"].map(text_hash), "score": scores}).drop_duplicates()
     tables.write_table(table, paths.sentiment / record, data=params.data.origin, scorer=key)
     return scores
 
 
+def recorded_scores(texts: pd.DataFrame, params: Params) -> pd.Series:
+    """What `score_dataset` gave the prepared texts."""
+    if params.data.scorer == VENDOR:
+        return texts["score"]
+    record = tables.read_table(Paths(params.dataset).sentiment / TEXT_SCORES)
+    return texts["text"].map(text_hash).map(record.set_index("hash")["score"])
+
+
 def score_texts(texts: Sequence[str], scorer: Scorer) -> np.ndarray:
-    cache = ScoreCache(scorer.key)
+    cache = Cache("scores", scorer.key)
     hashes = {text: text_hash(text) for text in dict.fromkeys(texts)}
     known = cache.look_up(hashes.values())
     new = [text for text, hashed in hashes.items() if hashed not in known]

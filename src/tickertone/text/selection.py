@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from tickertone import tables
 from tickertone.progress import progress_bar
 from tickertone.text.cleaning import clean, copy_key
 from tickertone.text.linking import Linker
@@ -41,7 +42,7 @@ def select_texts(
 def drop_copies(texts: pd.DataFrame, window: pd.Timedelta) -> pd.DataFrame:
     """Drop a row if its ticker had the same `key` within `window` before it. Later copies never change earlier rows."""
     # Among copies at one instant the mildest score stays: any rule by sign would bias the tone.
-    order = ["published_at", "ticker", "text", "size", "score"]
+    order = ["published_at", "ticker", "text", "size", "score", *texts.filter(["counted_at", "author", *tables.COUNTS])]
     texts = texts.assign(size=texts["score"].abs()).sort_values(order, kind="stable").drop(columns="size")
     since_last_copy = texts.groupby(["ticker", "key"])["published_at"].diff()
     bare_score = texts["key"].to_numpy() == ""  # a vendor's score without its text

@@ -29,21 +29,23 @@ def company_passages(texts: pd.DataFrame, splitter: ClauseSplitter) -> pd.DataFr
     return texts.drop(columns="text").iloc[passages.pop("row")].reset_index(drop=True).join(passages)
 
 
-def topic_sentiment(
+def passage_sentiment(
     scored: pd.DataFrame,
     topics: Iterable[str],
     days: pd.DataFrame,
     calendar: TradingCalendar,
     decision: Decision,
     settings: Score,
-) -> pd.DataFrame:
-    """`daily_sentiment` of the scored passages on each topic: one row for each of `days` and `topics`."""
-    by_topic = [
-        daily_sentiment(scored[scored["topic"] == topic], days, calendar, decision, settings).assign(topic=topic)
-        for topic in topics
-    ]
-    table = pd.concat([tables.empty_table(tables.TOPIC_SENTIMENT), *by_topic])
-    return tables.conform(table.sort_values(["ticker", "date", "topic"]), tables.TOPIC_SENTIMENT)
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`daily_sentiment` of the scored passages: for each of `days` and `topics`, and of all a company's own words."""
+
+    def on(topic: str) -> pd.DataFrame:
+        return daily_sentiment(scored[scored["topic"] == topic], days, calendar, decision, settings)
+
+    table = pd.concat(
+        [tables.empty_table(tables.TOPIC_SENTIMENT), *(on(topic).assign(topic=topic) for topic in topics)]
+    )
+    return tables.conform(table.sort_values(["ticker", "date", "topic"]), tables.TOPIC_SENTIMENT), on(ANY_TOPIC)
 
 
 def _passages(text: str, ticker: str, clauses: list[Clause]) -> Iterator[tuple[str, str]]:

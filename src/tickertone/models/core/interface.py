@@ -29,6 +29,7 @@ class Model(ABC):
     seeded: ClassVar[bool] = False  # whether the seed changes the fit
     horizons: ClassVar[int] = 1  # above 1, targets and forecasts are [samples, horizons]; a missing target is NaN
     on_graph: ClassVar[bool] = False  # whether it reads the `graph` stage's nodes and edges
+    reads_texts: ClassVar[bool] = False  # whether it reads the tweet graph, in place of the daily sentiment
 
     def __init__(self, settings: Any, sizes: Sizes) -> None:
         self.settings, self.sizes = settings, sizes
@@ -52,9 +53,9 @@ class Model(ABC):
     @abstractmethod
     def predict(self, windows: Windows) -> np.ndarray: ...
 
-    def rise_probability(self, windows: Windows) -> np.ndarray | None:
-        """A classifier's own probabilities. With None, they follow from the forecast and its past errors."""
-        return None
+    def outputs(self, windows: Windows) -> tuple[np.ndarray, np.ndarray | None]:
+        """The forecasts, and a classifier's chances of a rise. With None, those follow from the past errors."""
+        return self.predict(windows), None
 
     def explain(self, windows: Windows) -> dict[str, dict[str, float]]:
         """Any figures that say how the model came to these forecasts, by kind and name."""

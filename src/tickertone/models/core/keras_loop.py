@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
@@ -9,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from tickertone.features.windows import Examples, Windows
-from tickertone.models.core.interface import mean_squared_error
 from tickertone.models.core.stopping import Weights, train_until_no_better
 from tickertone.params import Sizes
 
@@ -22,19 +22,34 @@ jax.config.update("jax_cpu_enable_async_dispatch", False)  # each thread then co
 
 _PREDICT_BATCH = 512
 
+Loss = Callable[[Any, Any], Any]  # of each sample, from its forecast and its target
+Assess = Callable[[np.ndarray, np.ndarray], dict[str, float]]  # the curve's figures, from targets and forecasts
+
+
+class KerasLoops:
+    """A model's loop for each number of inputs that it meets."""
+
+    def __init__(self, build: Callable[[int], keras.Model], loss: Loss, learning_rate: float, sizes: Sizes) -> None:
+        self._of_inputs = cache(lambda inputs: KerasLoop(partial(build, inputs), loss, learning_rate, sizes))
+
+    def of(self, windows: Windows) -> "KerasLoop":
+        return self._of_inputs(len(windows.columns))
+
 
 class KerasLoop:
-    """Adam on mean squared error, with early stopping. Batches are padded to one shape, so nothing recompiles."""
+    """Adam with early stopping; the forecast is the network's last output. Batches are padded to one shape."""
 
-    def __init__(self, build: Callable[[], keras.Model], learning_rate: float, sizes: Sizes) -> None:
-        self._build, self._sizes = build, sizes
+    def __init__(self, build: Callable[[], keras.Model], loss: Loss, learning_rate: float, sizes: Sizes) -> None:
+        self._build, self._loss, self._sizes = build, loss, sizes
         self._network = build()
         self._optimizer = keras.optimizers.Adam(learning_rate)
         self._optimizer.build(self._network.trainable_variables)
         self._step, self._forward = jax.jit(self._train_step), jax.jit(self._predict_step)
         self._starts: dict[int, tuple[list, list]] = {}
 
-    def fit(self, train: Examples, validation: Examples, seeds: Sequence[int]) -> list[tuple[Weights, pd.DataFrame]]:
+    def fit(
+        self, train: Examples, validation: Examples, seeds: Sequence[int], assess: Assess
+    ) -> list[tuple[Weights, pd.DataFrame]]:
         """For each seed, the weights of the epoch with the lowest validation loss, and the loss curve.
 
         Networks this small cannot keep two cores busy, so each seed has a thread. Keras is not thread-safe: it
@@ -46,12 +61,14 @@ class KerasLoop:
         self._step(starts[0], train.windows.gather(zeros.astype(int)), zeros, zeros)
         self._forward(*starts[0][:2], train.windows.gather(np.zeros(_PREDICT_BATCH, int)))
         with ThreadPool(len(seeds)) as pool:
-            return pool.starmap(self._train, [(train, validation, *pair) for pair in zip(seeds, starts, strict=True)])
+            return pool.starmap(partial(self._train, train, validation, assess), zip(seeds, starts, strict=True))
 
-    def _train(self, train: Examples, validation: Examples, seed: int, state: tuple) -> tuple[Weights, pd.DataFrame]:
+    def _train(
+        self, train: Examples, validation: Examples, assess: Assess, seed: int, state: tuple
+    ) -> tuple[Weights, pd.DataFrame]:
         rng, size, y = np.random.default_rng(seed), self._sizes.batch, train.y.astype(np.float32)
 
-        def one_epoch() -> tuple[Weights, float, float]:
+        def one_epoch() -> tuple[Weights, dict[str, float]]:
             nonlocal state
             order, losses = rng.permutation(len(y)), []
             for start in range(0, len(order), size):
@@ -60,8 +77,8 @@ class KerasLoop:
                 state, loss = self._step(state, train.windows.gather(batch), y[batch], counted)
                 losses.append(loss)
             weights = _name(state[0], state[1])
-            validation_loss = mean_squared_error(self.predict(weights, validation.windows), validation)
-            return weights, float(np.sum(losses)) * size / len(y), validation_loss
+            figures = assess(validation.y, self.predict(weights, validation.windows))
+            return weights, {"train_loss": float(np.sum(losses)) * size / len(y), **figures}
 
         return train_until_no_better(one_epoch, self._sizes)
 
@@ -90,14 +107,14 @@ class KerasLoop:
 
         def loss_of(trainable: list) -> tuple[Any, list]:
             predicted, new_fixed = self._network.stateless_call(trainable, fixed, x, training=True)
-            return (counted * (predicted[:, 0] - y) ** 2).mean(), new_fixed
+            return (counted * self._loss(predicted[:, -1], y)).mean(), new_fixed
 
         (loss, new_fixed), gradients = jax.value_and_grad(loss_of, has_aux=True)(trainable)
         trainable, moments = self._optimizer.stateless_apply(moments, gradients, trainable)
         return (trainable, new_fixed, moments), loss
 
     def _predict_step(self, trainable: list, fixed: list, x: Any) -> Any:
-        return self._network.stateless_call(trainable, fixed, x, training=False)[0][:, 0]
+        return self._network.stateless_call(trainable, fixed, x, training=False)[0][:, -1]
 
 
 def _name(trainable: list, fixed: list) -> Weights:

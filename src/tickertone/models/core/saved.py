@@ -10,6 +10,7 @@ from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.features.folds import FINAL
 from tickertone.features.forms import FORMS
+from tickertone.features.windows import TweetGraph
 from tickertone.models import model_class
 from tickertone.models.core import fits
 from tickertone.models.core.calibration import calibrate
@@ -18,7 +19,7 @@ from tickertone.params import Sizes
 from tickertone.paths import Paths
 from tickertone.progress import say
 
-_MUST_MATCH = ("data", "exchange", "decision", "target", "excess", "text", "topics")
+_MUST_MATCH = ("data", "exchange", "decision", "target", "excess", "text", "topics", "tweet_graph")
 _RESTATED = 0.1  # more than dividends move an adjusted close between two trainings
 _RETRAIN = "Undo the change, or run `dvc repro` to train it again."
 
@@ -29,11 +30,13 @@ class SavedModel:
         kind = model_class(self.manifest["model"])
         self._model = kind(kind.Settings(**self.manifest["settings"]), Sizes(**self.manifest["sizes"]))
 
-    def table_path(self, paths: Paths, variant: str) -> Path:
-        """The table that this model reads."""
-        return fits.table_path(self._model, paths, variant)
+    def input_file(self, paths: Paths, variant: str) -> Path:
+        return fits.input_file(self._model, paths, variant)
 
-    def forecast(self, table: pd.DataFrame) -> pd.DataFrame:
+    def read_inputs(self, paths: Paths, variant: str) -> tuple[pd.DataFrame, TweetGraph | None]:
+        return fits.read_inputs(self._model, paths, variant)
+
+    def forecast(self, table: pd.DataFrame, tweets: TweetGraph | None) -> pd.DataFrame:
         """The final model's forecasts from each ticker's last day that has a whole window."""
         latest = table[table["streak"] >= self._model.sizes.lookback].groupby("ticker").tail(1)
         known = latest[latest["ticker"].isin(self._tickers(FINAL))]
@@ -44,22 +47,24 @@ class SavedModel:
             )
         if others := sorted({*table["ticker"].unique(), *self._tickers(FINAL)} - set(known["ticker"])):
             say(f"{self.manifest['model']} has no forecast for {', '.join(others)}: new to it, or too little data.")
-        return self.predict(table, known, FINAL)
+        return self.predict(table, tweets, known, FINAL)
 
-    def predict(self, table: pd.DataFrame, rows: pd.DataFrame, fold: str) -> pd.DataFrame:
+    def predict(self, table: pd.DataFrame, tweets: TweetGraph | None, rows: pd.DataFrame, fold: str) -> pd.DataFrame:
         """One fold's forecasts for `rows` of `table`: log returns by ticker, date and horizon."""
         self._check(table)
         forecasts = []
         for group, tickers in fits.groups(self._model, self._tickers(fold)).items():
             if not (own_rows := rows[rows["ticker"].isin(tickers)]).empty:
-                forecasts.append(self._forecast_group(table, own_rows, self._folder / fold / group))
+                forecasts.append(self._forecast_group(table, tweets, own_rows, self._folder / fold / group))
         calibrated = calibrate(pd.concat(forecasts), tables.read_table(self._folder / fold / ERRORS))
         keys = ["ticker", "date", "horizon"]
         return calibrated[[*keys, "y_pred", "p_up", "low", "high"]].sort_values(keys, ignore_index=True)
 
-    def _forecast_group(self, table: pd.DataFrame, rows: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    def _forecast_group(
+        self, table: pd.DataFrame, tweets: TweetGraph | None, rows: pd.DataFrame, folder: Path
+    ) -> pd.DataFrame:
         form = FORMS[self._model.form].from_statistics(tables.read_table(folder / fits.SCALER))
-        fit, by_seed = fits.Fit(self._model, form, table), []
+        fit, by_seed = fits.Fit(self._model, form, table, tweets=tweets), []
         for seed in fits.seeds(self._model):
             self._model.load(folder / f"seed{seed}")
             by_seed.append(fit.forecast(rows))

@@ -77,3 +77,9 @@ class StgnnNetwork(nn.Module):
         sequences = nn.functional.embedding(days * x.shape[1] + nodes[:, None], by_cell)  # indexing, but repeatable
         _, last = self.gru(sequences)
         return self.output(self.dropout(last[0])), attention[days[:, -1], nodes]
+
+
+def horizon_loss(predicted: Tensor, y: Tensor) -> Tensor:
+    """Squared error over the known targets. Horizon h weighs 1 / h^2: longer ones overlap and are mostly noise."""
+    weights = y.isfinite() / torch.arange(1, y.shape[1] + 1, device=y.device) ** 2
+    return (weights * (predicted - y.nan_to_num()) ** 2).sum() / weights.sum()

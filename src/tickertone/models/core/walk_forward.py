@@ -13,6 +13,7 @@ from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.features.folds import FINAL, Fold, sample_rows, study_folds, with_history
 from tickertone.features.forms import FORMS
+from tickertone.features.windows import TweetGraph
 from tickertone.graphs.files import read_edges
 from tickertone.models.core import fits
 from tickertone.models.core.calibration import calibrate, error_sizes
@@ -27,10 +28,12 @@ _COLUMNS = ["ticker", "date", "horizon", "y_true", "y_pred", "p_up", "low", "hig
 
 def train_model(model: Model, paths: Paths, name: str, variant: str) -> None:
     """Save a fit for each fold and a final one, and write the folds' out-of-sample forecasts."""
-    table = tables.read_table(fits.table_path(model, paths, variant))
+    table, tweets = fits.read_inputs(model, paths, variant)
     study = {key: value for key, value in table.attrs.items() if key != "format"}
     table.attrs = {}  # pandas would copy them at every step
-    trainer = _Trainer(model, table, paths.model(name, variant), partial(paths.graph, variant), study["universe"])
+    trainer = _Trainer(
+        model, table, tweets, paths.model(name, variant), partial(paths.graph, variant), study["universe"]
+    )
     predictions = trainer.walk_forward(study["exchange"])
 
     for ticker, folds in trainer.left_out.items():
@@ -59,6 +62,7 @@ def _last_closes(table: pd.DataFrame) -> dict[str, tuple[str, float]]:
 class _Trainer:
     model: Model
     table: pd.DataFrame
+    tweets: TweetGraph | None
     folder: Path
     graph_file: Callable[[str], Path]  # by fold
     universe: list[str]
@@ -110,7 +114,7 @@ class _Trainer:
                 form = FORMS[self.model.form].fit(train, fits.input_columns(self.model, self.table))
                 tables.write_table(form.statistics(), self.folder / name / group / fits.SCALER)
                 edges = read_edges(self.graph_file(name), tickers) if self.model.on_graph else None
-                fit = fits.Fit(self.model, form, self.table, edges)
+                fit = fits.Fit(self.model, form, self.table, edges, self.tweets)
                 examples = fit.examples(train, fold.validation_start), fit.examples(validation, fold.test_start)
                 by_seed = []
                 for seed, curve in zip(seeds, self.model.fit_seeds(*examples, seeds), strict=True):

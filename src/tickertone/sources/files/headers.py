@@ -53,7 +53,15 @@ TEXT_FIELDS = {
     "article": _keys("content article articletext"),
     "score": _keys("sentimentscore vendorscore overallsentimentscore score sentiment compound polarity"),
     "id": _keys("tweetid articleid newsid id"),
+    "author": _keys("author writer username screenname userscreenname user authorid userid"),
+    "comments": _keys("commentnum comments numcomments commentcount commentscount replies replycount repliescount"),
+    "retweets": _keys("retweetnum retweets retweetcount retweetscount reposts repostcount"),
+    "likes": _keys("likenum likes likecount likescount favoritecount favorites"),
+    "followers": _keys("followers followerscount followercount userfollowers userfollowerscount"),
+    "counted_at": _keys("countedat scrapedat collectedat retrievedat retrievedon"),
 }
+
+LABEL_FIELDS = {"label": _keys("label sentiment sentimentlabel polarity class labels target")}
 
 EARNINGS_FIELDS = {
     "date": [*_keys("announcementdate announcedat announced reporteddate reportdate earningsdate"), *DATE],
@@ -62,7 +70,8 @@ EARNINGS_FIELDS = {
 }
 
 FIELDS = {*PRICE_FIELDS, *TEXT_FIELDS, *EARNINGS_FIELDS}
-_KNOWN = {key for fields in (PRICE_FIELDS, TEXT_FIELDS, EARNINGS_FIELDS) for keys in fields.values() for key in keys}
+_KINDS = (PRICE_FIELDS, TEXT_FIELDS, EARNINGS_FIELDS, LABEL_FIELDS)
+_KNOWN = {key for fields in _KINDS for keys in fields.values() for key in keys}
 
 
 def known_headers(cells: Iterable[object]) -> int:

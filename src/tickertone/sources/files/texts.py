@@ -9,6 +9,7 @@ import pandas as pd
 
 from tickertone import tables
 from tickertone.errors import InputError
+from tickertone.sources.files.engagement import read_engagement
 from tickertone.sources.files.headers import TEXT_FIELDS, header_key
 from tickertone.sources.files.instants import read_instants
 from tickertone.sources.files.numbers import read_numbers
@@ -27,7 +28,7 @@ def text_column(sheet: pd.DataFrame, path: Path, column: str | None = None) -> p
     table = Sheet(path, sheet.rename(columns=str), np.arange(len(sheet)))
     chosen = {"text": column} if column else {}
     table.check_chosen(_WORDING, chosen)
-    text = _wording(table, chosen)
+    text = wording(table, chosen)
     if text is None:
         raise InputError(f"{path} has no column such as text, title or body. Name one of {table.listed} with --column.")
     return text
@@ -36,7 +37,7 @@ def text_column(sheet: pd.DataFrame, path: Path, column: str | None = None) -> p
 def read_texts(path: Path, reading: Reading, exchange_zone: str, vendor: bool, counts: Counter[str]) -> pd.DataFrame:
     """A file's texts with their `id`, one row for each tag. A file of tags alone gives only `id` and `ticker`."""
     sheet = open_sheet(path, reading.sheet)
-    text = _wording(sheet, reading.columns)
+    text = wording(sheet, reading.columns)
     date_as_stamp = {"published_at": reading.columns["date"]} if "date" in reading.columns else {}
     columns = sheet.columns(TEXT_FIELDS, date_as_stamp | reading.columns)
     stamps = _stamp_cells(columns)
@@ -74,6 +75,7 @@ def read_texts(path: Path, reading: Reading, exchange_zone: str, vendor: bool, c
             "text": text,
             "score": scores,
             "id": as_text(columns["id"]) if "id" in columns else "",
+            **read_engagement(sheet, columns, usable, reading, exchange_zone, counts),
         }
     )[usable]
     if "ticker" in columns:
@@ -109,7 +111,8 @@ def _repeated_scores(texts: pd.DataFrame) -> pd.Index:
     return scored.index[scored[key].assign(nth=nth).duplicated()]
 
 
-def _wording(sheet: Sheet, chosen: Mapping[str, str]) -> pd.Series | None:
+def wording(sheet: Sheet, chosen: Mapping[str, str]) -> pd.Series | None:
+    """Each row's text, or None where the file has no column of words."""
     columns = sheet.columns(_WORDING, chosen)
     if not columns:
         return None

@@ -7,11 +7,12 @@ from typing import Any
 
 from tickertone import tables
 from tickertone.params import Params, Score, load_params
-from tickertone.text.scorers import hub
+from tickertone.text import hub
 from tickertone.text.scorers.base import Scorer, label_signs
 
 BUILT_IN = {
     "finetuned": "tickertone.text.scorers.finetuned",
+    "accurate": "tickertone.text.scorers.accurate",
     "svm": "tickertone.text.scorers.svm",
 }
 VENDOR = "vendor"  # the texts come with their scores
@@ -47,9 +48,13 @@ def load_scorer(folder: Path, settings: Score) -> Scorer:
     if manifest["scorer"] in BUILT_IN:
         scorer: Scorer = import_module(BUILT_IN[manifest["scorer"]]).load(folder, settings)
         return scorer
-    if "revision" in manifest:
-        return load_classifier(manifest["scorer"], manifest["revision"], settings)
-    return load_classifier(str(folder), None, settings)
+    return load_classifier(str(scorer_files(folder)), None, settings)
+
+
+def scorer_files(folder: Path) -> Path:
+    """Where the files of the scorer in `folder` are: those of a hub model stay in the hub's own cache."""
+    manifest = tables.read_manifest(folder)
+    return hub.find_model(manifest["scorer"], manifest["revision"]) if "revision" in manifest else folder
 
 
 def scorer_by_name(name: str, revision: str | None) -> Scorer:

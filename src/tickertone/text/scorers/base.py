@@ -9,9 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from tickertone.errors import InputError
-
-_POSITIVE = {"positive", "pos", "bullish", "very positive"}
-_NEGATIVE = {"negative", "neg", "bearish", "very negative"}
+from tickertone.sources.polarity import polarity
 
 
 class Scorer(ABC):
@@ -42,8 +40,7 @@ class Scorer(ABC):
 
 def label_signs(labels: Sequence[str], model: str) -> np.ndarray:
     """1, -1 or 0 for each label, by its name: models disagree on the order."""
-    names = [label.strip().lower().replace("_", " ") for label in labels]
-    signs = np.array([(name in _POSITIVE) - (name in _NEGATIVE) for name in names], dtype=np.float64)
+    signs = np.array([polarity(label) or 0 for label in labels], dtype=np.float64)
     if 1 not in signs or -1 not in signs:
         raise InputError(
             f"{model} has the labels {list(labels)}, so its positive and negative classes are unknown. Use a sentiment "

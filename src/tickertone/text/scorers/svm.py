@@ -14,6 +14,7 @@ from sklearn.metrics import log_loss
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
+from tickertone.errors import InputError
 from tickertone.params import Params, Score
 from tickertone.sources.labelled import LABELS
 from tickertone.text.scorers.base import Scorer
@@ -31,6 +32,8 @@ _VECTORIZERS = (
 
 def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Path) -> dict[str, Any]:
     """Choose C and the softmax temperature on `held_out`, then train on both tables."""
+    if train["label"].nunique() < len(LABELS):
+        raise InputError("The svm scorer needs negative, neutral and positive texts. Label more, or use finetuned.")
     counts = _count([*train["text"], *held_out["text"]])
     labels, split = np.r_[train["label"], held_out["label"]], len(train)
 
@@ -55,7 +58,7 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
 
 
 def fit_key(params: Params) -> object:
-    """What shapes the trained model, besides its texts, this file and `params.fit_scorer`."""
+    """What shapes the trained model, besides its texts, this file and the seed."""
     return version("scikit-learn")
 
 

@@ -4,13 +4,15 @@ import contextlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.metrics import classification_report
 from sklearn.model_selection import train_test_split
 
 from tickertone import tables
+from tickertone.errors import InputError
 from tickertone.params import FitScorer, Params
 from tickertone.paths import cache_folder
 from tickertone.sources.labelled import LABELS, load_labelled
@@ -18,11 +20,12 @@ from tickertone.text.cleaning import clean, copy_key
 from tickertone.text.scorers.base import fingerprint
 
 
-def trained_folder(scorer: ModuleType, labels: Literal["tweets", "simulated"], params: Params) -> Path:
+def trained_folder(scorer: ModuleType, labels: str, params: Params) -> Path:
     """A built-in scorer and its manifest, in the user's cache, so that datasets and studies share one training."""
     labelled, validation = (table.assign(text=table["text"].map(clean)) for table in load_labelled(labels))
     code = [Path(__file__), Path(str(scorer.__file__))]
-    key = fingerprint(code, labelled.to_csv(), validation.to_csv(), params.fit_scorer, scorer.fit_key(params))
+    split = params.fit_scorer.holdout, params.fit_scorer.seed
+    key = fingerprint(code, labels, labelled.to_csv(), validation.to_csv(), split, scorer.fit_key(params))
     folder = cache_folder() / f"scorer-{key}"
     if not folder.exists():
         with TemporaryDirectory(dir=folder.parent) as scratch:
@@ -42,9 +45,8 @@ def _train(
     train, held_out = split_labelled(labelled, validation, params.fit_scorer)
     choices = scorer.fit(train, held_out, params, folder)
     predicted = scorer.load(folder, params.score).classify(validation["text"].tolist())
-    report = classification_report(
-        validation["label"], predicted, target_names=LABELS, output_dict=True, zero_division=0
-    )
+    true, called = (np.take(LABELS, labels) for labels in (validation["label"], predicted))
+    report = classification_report(true, called, output_dict=True, zero_division=0)
     counts = {"train": len(train), "held_out": len(held_out), "removed": len(labelled) - len(train) - len(held_out)}
     return {"texts": counts, **choices, "validation": report}
 
@@ -55,7 +57,13 @@ def split_labelled(
     """A training and a held-out part, which share no text with each other or with `validation`."""
     keys = labelled["text"].map(copy_key)
     fresh = labelled[(keys != "") & ~keys.duplicated() & ~keys.isin(validation["text"].map(copy_key))]
-    train, held_out = train_test_split(
-        fresh, test_size=settings.holdout, stratify=fresh["label"], random_state=settings.seed
-    )
+    try:
+        train, held_out = train_test_split(
+            fresh, test_size=settings.holdout, stratify=fresh["label"], random_state=settings.seed
+        )
+    except ValueError as error:
+        raise InputError(
+            f"Without copies, {len(fresh)} labelled texts are left to train on: too few to hold out some of each "
+            "class. Label more, or raise fit_scorer.holdout."
+        ) from error
     return train, held_out

@@ -1,0 +1,46 @@
+"""The tweet graph in batches. Each holds its samples, the days that they reach back to, and those days' texts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+
+from tickertone.features.windows import Windows
+from tickertone.models.core.text_space import in_space
+from tickertone.models.core.torch_loop import tensor
+
+_RUN = 16  # days in a row, which share most of the days behind them
+_TEXT_BYTES = 2**30  # about the most that a batch's embeddings take
+
+
+class TweetBatches:
+    def __init__(self, windows: Windows, space: Mapping[str, np.ndarray], batch: int, dtype: torch.dtype) -> None:
+        graph, self._dtype = windows.tweet_graph, dtype
+        earlier = graph.earlier_days[windows.ends]
+        days = np.unique(earlier.indices)
+        self._earlier, self._own_day, self._x = earlier[:, days], days.searchsorted(windows.ends), windows.values[days]
+        self._texts, vectors = in_space(graph.weights[days], graph.embeddings, space)
+        self._vectors = torch.from_numpy(vectors)
+        for_memory = self._texts.nnz * vectors.shape[1] * dtype.itemsize // _TEXT_BYTES + 1
+        self._count = max(1, min(max(-(-len(windows) // batch), for_memory), len(windows) // 2))  # BatchNorm needs two
+
+    def plan(self, rng: np.random.Generator | None = None) -> list[np.ndarray]:
+        order = np.arange(len(self._own_day))
+        if rng:
+            run = (order + rng.integers(_RUN)) // _RUN
+            order = np.argsort(rng.permutation(run[-1] + 1)[run], kind="stable")
+        return np.array_split(order, self._count)
+
+    def arguments(self, samples: np.ndarray) -> tuple:
+        earlier = self._earlier[samples].tocoo()
+        days, sources = np.unique(earlier.col, return_inverse=True)
+        texts = self._texts[days]
+        x, vectors, text_weight, day_weight = (
+            tensor(values).to(self._dtype)
+            for values in (self._x[days], self._vectors[texts.indices.astype(np.int64)], texts.data, earlier.data)
+        )
+        starts, own_day, day_index = (
+            tensor(places).long()
+            for places in (texts.indptr, days.searchsorted(self._own_day[samples]), np.stack([sources, earlier.row]))
+        )
+        return x, vectors, starts, text_weight, own_day, day_index, day_weight
