@@ -29,6 +29,14 @@ fit_scorer:
     nudge: 0.4
     plain_epochs: 1
     length_jitter: 3
+  distilled:
+    texts: 12000
+    epochs: 2
+    batch: 64
+    learning_rate: 0.0001
+    nudge: 0
+    plain_epochs: 0
+    length_jitter: 3
   holdout: 0.05
   seed: 0
 
@@ -123,7 +131,7 @@ train:
     gru_units: []
     dense: 100
     dropout: 0.5
-    learning_rate: 0.001
+    learning_rate: 0.003
   mix_gru:
     pooled: true
     sizes: dataset
@@ -133,7 +141,7 @@ train:
     gru_units: [80, 64]
     dense: 100
     dropout: 0.2
-    learning_rate: 0.001
+    learning_rate: 0.003
   mix_bigru:
     pooled: true
     sizes: dataset
@@ -143,7 +151,7 @@ train:
     gru_units: [80, 64]
     dense: 100
     dropout: 0.2
-    learning_rate: 0.001
+    learning_rate: 0.003
 
 evaluate:
   resamples: 2000

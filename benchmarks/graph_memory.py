@@ -1,14 +1,12 @@
 """Peak memory of the graph stages on 500 simulated tickers over five years, with random daily sentiment."""
 
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import PROJECT, measure_stage
 from ruamel.yaml import YAML
 
 from tickertone import tables
@@ -20,7 +18,6 @@ from tickertone.sources.simulated.companies import fictional_companies
 from tickertone.sources.simulated.prices import simulate_earnings, simulate_prices
 from tickertone.text.daily import write_daily
 
-PROJECT = Path(__file__).resolve().parents[1]
 START, END = pd.Timestamp("2019-01-01"), pd.Timestamp("2023-12-31")
 
 
@@ -53,10 +50,4 @@ with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     write_inputs()
     for command in ("features no_sentiment", "features sentiment", "graph", "train stgnn sentiment"):
-        stage, *arguments = command.split()
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, PROJECT / "stages" / f"{stage}.py", *arguments])
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{stage} failed")
-        print(f"{command:22} {time.perf_counter() - started:5.0f} s  {usage.ru_maxrss / 1e6:.1f} GB", flush=True)
+        measure_stage(command)

@@ -13,6 +13,7 @@ from tickertone.text.scorers.base import Scorer, label_signs
 BUILT_IN = {
     "finetuned": "tickertone.text.scorers.finetuned",
     "accurate": "tickertone.text.scorers.accurate",
+    "distilled": "tickertone.text.scorers.distilled",
     "svm": "tickertone.text.scorers.svm",
 }
 VENDOR = "vendor"  # the texts come with their scores
@@ -28,7 +29,7 @@ def make_scorer(params: Params, folder: Path) -> dict[str, Any]:
     if name in BUILT_IN:
         from tickertone.text.scorers.training import trained_folder
 
-        trained = trained_folder(import_module(BUILT_IN[name]), params.data.labels, params)
+        trained = trained_folder(import_module(BUILT_IN[name]), params)
         shutil.copytree(trained, folder, dirs_exist_ok=True)
         manifest |= tables.read_manifest(trained)
     elif name != VENDOR:
@@ -58,7 +59,7 @@ def scorer_files(folder: Path) -> Path:
 
 
 def scorer_by_name(name: str, revision: str | None) -> Scorer:
-    """A scorer outside the pipeline. A built-in one is trained on the labelled tweets, once for given params."""
+    """A scorer outside the pipeline. A built-in one learns the dataset's `labels`, or tweets for simulated ones."""
     if name not in BUILT_IN:
         settings = load_params().score if Path("params.yaml").exists() else _SETTINGS_OUTSIDE_A_STUDY
         if (folder := hub.local_folder(name)) and (folder / "manifest.json").exists():
@@ -67,7 +68,10 @@ def scorer_by_name(name: str, revision: str | None) -> Scorer:
     from tickertone.text.scorers.training import trained_folder
 
     params, module = load_params(), import_module(BUILT_IN[name])
-    scorer: Scorer = module.load(trained_folder(module, "tweets", params), params.score)
+    if params.data.labels == "simulated":
+        on_tweets = {params.dataset: params.data.model_copy(update={"labels": "tweets"})}
+        params = params.model_copy(update={"datasets": on_tweets})
+    scorer: Scorer = module.load(trained_folder(module, params), params.score)
     return scorer
 
 

@@ -20,8 +20,9 @@ from tickertone.text.cleaning import clean, copy_key
 from tickertone.text.scorers.base import fingerprint
 
 
-def trained_folder(scorer: ModuleType, labels: str, params: Params) -> Path:
+def trained_folder(scorer: ModuleType, params: Params) -> Path:
     """A built-in scorer and its manifest, in the user's cache, so that datasets and studies share one training."""
+    labels = params.data.labels
     labelled, validation = (table.assign(text=table["text"].map(clean)) for table in load_labelled(labels))
     code = [Path(__file__), Path(str(scorer.__file__))]
     split = params.fit_scorer.holdout, params.fit_scorer.seed
