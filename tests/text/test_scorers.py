@@ -119,7 +119,7 @@ def test_a_built_in_scorer_learns_good_from_bad(tiny, classifier, name):
     changes = {f"fit_scorer.{each}.{key}": value for each in ("finetuned", "accurate") for key, value in recipe.items()}
     if name == "distilled":  # its student starts out knowing nothing
         changes |= {"fit_scorer.finetuned.learning_rate": 1e-9, "fit_scorer.distilled.learning_rate": 0.005}
-        changes |= {"fit_scorer.distilled.texts": 1500, "fit_scorer.distilled.epochs": 4}
+        changes |= {"fit_scorer.distilled.texts": 1500, "fit_scorer.distilled.epochs": 8}
     set_params(Path("params.yaml"), {"datasets.demo.scorer": name, **changes})
     shutil.rmtree(PATHS.scorer)
     run_stage("fit_scorer")
