@@ -127,6 +127,7 @@ train:
     sizes: dataset
     threshold: 0
     components: 16
+    window: 5
     lstm_units: 100
     gru_units: []
     dense: 100
@@ -137,6 +138,7 @@ train:
     sizes: dataset
     threshold: 0
     components: 16
+    window: 5
     lstm_units: 100
     gru_units: [80, 64]
     dense: 100
@@ -147,6 +149,7 @@ train:
     sizes: dataset
     threshold: 0
     components: 16
+    window: 5
     lstm_units: 100
     gru_units: [80, 64]
     dense: 100
@@ -175,8 +178,8 @@ datasets:
     labels: simulated
     sizes:
       first_test: "2022-10-17"
-      fold_days: 100
-      folds: 3
+      fold_days: 150
+      folds: 2
       validation_days: 60
       min_history: 60
       seeds: 2

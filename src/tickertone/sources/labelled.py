@@ -26,7 +26,7 @@ def load_labelled(labels: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     if labels == "tweets":
         return _tweets("sent_train.csv"), _tweets("sent_valid.csv")
     if labels == "simulated":
-        return _numbered(labelled_texts(600, seed=1)), _numbered(labelled_texts(400, seed=2))
+        return _numbered(labelled_texts(300, seed=1)), _numbered(labelled_texts(200, seed=2))
     path = LABELLED / labels.removeprefix(f"{LABELLED.as_posix()}/")
     if not (path.is_file() and path.parent == LABELLED):
         raise InputError(

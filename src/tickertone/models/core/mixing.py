@@ -21,13 +21,14 @@ if TYPE_CHECKING:
 
 
 class MixingSettings(ClassifierSettings):
+    window: PositiveInt  # days; at most the dataset's lookback
     lstm_units: PositiveInt
     gru_units: list[PositiveInt]
     dense: PositiveInt
 
 
 class Mixing(TextClassifier):
-    """[batch, lookback, prices + mean embedding] -> LSTM -> a GRU for each of `gru_units` -> dense ReLU -> softmax.
+    """[batch, window, prices + mean embedding] -> LSTM -> a GRU for each of `gru_units` -> dense ReLU -> softmax.
 
     Dropout follows each recurrent layer. A bidirectional one runs back through the window, which ends before the
     target. The output layer starts at zero, so that training begins from even odds.
@@ -45,7 +46,7 @@ class Mixing(TextClassifier):
     def build(self, inputs: int) -> Any:
         from tickertone.models.core.keras_loop import keras
 
-        settings, layers = self.settings, [keras.Input((self.sizes.lookback, inputs))]
+        settings, layers = self.settings, [keras.Input((self._window, inputs))]
         for depth, units in enumerate([settings.lstm_units, *settings.gru_units]):
             cell = keras.layers.GRU if depth else keras.layers.LSTM
             layer = cell(units, return_sequences=depth < len(settings.gru_units))
@@ -64,6 +65,10 @@ class Mixing(TextClassifier):
         windows = self._with_texts(windows)
         return self._loops.of(windows).predict(self.arrays, windows)
 
+    @property
+    def _window(self) -> int:
+        return min(self.settings.window, self.sizes.lookback)
+
     @cached_property
     def _loops(self) -> "KerasLoops":
         from tickertone.models.core.keras_loop import KerasLoops
@@ -71,7 +76,8 @@ class Mixing(TextClassifier):
         return KerasLoops(self.build, losses.cross_entropy, self.settings.learning_rate, self.sizes)
 
     def _with_texts(self, windows: Windows) -> Windows:
-        """The same windows, with each day's mean embedding after its prices. The control has none."""
+        """The windows' last days, each with its mean embedding after its prices. The control has none."""
+        windows = replace(windows, lookback=self._window)
         if not len(windows.tweet_graph.embeddings):
             return windows
         days = np.unique(windows.ends[:, None] - np.arange(windows.lookback))
