@@ -50,9 +50,10 @@ stages:
       - data/checked.json
       - data/labels
       - stages/fit_scorer.py
-      - src/tickertone/sources/files/labels.py
+      - src/tickertone/sources/files
       - src/tickertone/sources/labelled.py
       - src/tickertone/sources/polarity.py
+      - src/tickertone/sources/publication.py
       - src/tickertone/sources/simulated
       - src/tickertone/text/cleaning.py
       - src/tickertone/text/hub.py
@@ -165,7 +166,7 @@ stages:
       - src/tickertone/calendar.py
       - src/tickertone/features
       - src/tickertone/graphs
-      - src/tickertone/text/weights.py
+      - src/tickertone/text
     params:
       - datasets.${dataset}.sizes
       - graph

@@ -8,7 +8,7 @@ from sklearn.metrics import accuracy_score, matthews_corrcoef
 
 from tests.studies import PROJECT, set_params
 from tickertone.acl18 import protocol, runs
-from tickertone.acl18.benchmark import run_benchmark
+from tickertone.acl18.benchmark import count_tries, run_benchmark
 from tickertone.acl18.display import describe_benchmark
 from tickertone.acl18.inputs import Configuration, Inputs
 from tickertone.acl18.scores import final_scores
@@ -95,3 +95,17 @@ def test_no_input_knows_its_target_day(market, tmp_path):
         seen.append(table.drop(columns=table.filter(regex="^(y|end_price)(_|$)").columns))
     assert not seen[0].equals(seen[1]) and {"context_sector_text_evidence", "text_own_words"} <= set(seen[0])
     pd.testing.assert_frame_equal(*(table[table["date"] < target_day] for table in seen), check_exact=True)
+
+
+def test_the_other_kinds_of_model_forecast_every_sample(market, tmp_path):
+    (data, params), configuration = market, Configuration(True, False, False, True)
+    inputs = Inputs(data, params, tmp_path, embed=True)
+    table = inputs.table(configuration, with_text=True)
+    for name in ("arima", "stgnn", "mix_lstm"):
+        chances = runs.chances(name, inputs, configuration, table, True, 1).test
+        assert chances.shape == (len(protocol.split(table)[2]), 1) and chances[0].between(0, 1).all()
+
+
+def test_tries_add_up_over_runs_with_other_settings(tiny):
+    params = load_params()
+    assert [count_tries(34, params, [name]) for name in ("ridge", "lstm", "ridge")] == [34, 68, 68]

@@ -5,6 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.stages import run_stage, run_to_features
+from tests.studies import set_params
 from tickertone import tables
 from tickertone.cli import main
 from tickertone.paths import Paths
@@ -46,3 +47,9 @@ def test_bad_choices_are_named(tiny, arguments, message):
     run_stage("train", "ridge", "sentiment")
     result = explain(*arguments)
     assert result.exit_code == 1 and message in result.output
+
+
+def test_a_ticker_with_its_own_model_gets_its_own_curve(tiny):
+    set_params(tiny / "params.yaml", {"train.ridge.pooled": False})
+    run_stage("train", "ridge", "sentiment")
+    assert "fold1/SIMCB/seed0/curve.csv" in explain("ridge", "--ticker", "SIMCB").output

@@ -9,8 +9,9 @@ from tests.studies import PROJECT
 from tickertone import tables
 from tickertone.calendar import TradingCalendar
 from tickertone.errors import InputError
-from tickertone.features.candles import candles
+from tickertone.features.candles import SEVEN_INPUTS, candles
 from tickertone.graphs import tweets
+from tickertone.graphs.stationarity import stationarity
 from tickertone.params import load_params
 from tickertone.paths import Paths
 
@@ -85,3 +86,8 @@ def test_the_stage_stores_the_graph_and_the_stationarity_tests(with_texts):
     assert tests["return"]["p_value"] < 0.01 < tests["close"]["p_value"]
     with pytest.raises(InputError, match="made from other features"):
         tweets.read_tweet_graph(PATHS.tweet_graph("sentiment"), PATHS.embeddings, days[1:])
+
+
+def test_a_series_that_cannot_be_tested_is_left_out():
+    days = pd.DataFrame({"ticker": "A", "close": 100 + 0.1 * np.arange(200), **dict.fromkeys(SEVEN_INPUTS, 0.0)})
+    assert stationarity(days) == {"A": {}}

@@ -1,17 +1,21 @@
 """The whole benchmark, from StockNet's tables to its figures."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from tickertone import tables
 from tickertone.acl18 import protocol, runs
 from tickertone.acl18.inputs import Configuration, Inputs
 from tickertone.acl18.scores import describe_samples, final_scores, validation_scores
 from tickertone.models import model_class
 from tickertone.params import Params
+from tickertone.paths import METRICS
 from tickertone.sources.base import MarketData
+from tickertone.text.scorers.base import fingerprint
 
 
 def run_benchmark(raw: MarketData, params: Params, names: Sequence[str], test: bool) -> dict[str, Any]:
@@ -48,3 +52,12 @@ def run_benchmark(raw: MarketData, params: Params, names: Sequence[str], test: b
         "published": protocol.PUBLISHED,
         "search": search,
     }
+
+
+def count_tries(tried: int, params: Params, names: Sequence[str]) -> int:
+    """Add this run to the study's record, and sum it. Repeating a run adds nothing."""
+    file = METRICS / "acl18-tries.json"
+    tries: dict[str, int] = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
+    tries[fingerprint([], params.model_dump_json(exclude={"models", "decision", "evaluate"}), sorted(names))] = tried
+    tables.write_json(tries, file)
+    return sum(tries.values())

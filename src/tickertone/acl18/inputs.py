@@ -13,7 +13,7 @@ from tickertone.features.targets import longer_targets
 from tickertone.features.windows import TweetGraph
 from tickertone.graphs import tweets
 from tickertone.graphs.nodes import node_table, topic_features
-from tickertone.params import Params, TweetEdges
+from tickertone.params import CountWeights, Params, TweetEdges
 from tickertone.sources.base import MarketData
 from tickertone.text import weights
 from tickertone.text.clauses import ClauseSplitter
@@ -43,7 +43,8 @@ class Configuration:
             "damp_prolific": self.authors,
             "most_cashtags": _MOST_CASHTAGS if self.no_spam else None,
         }
-        return settings.model_copy(update=changes)
+        unheard = {"engagement": CountWeights(comments=0, retweets=0, likes=0, followers=0)}
+        return settings.model_copy(update=changes if self.authors else changes | unheard)
 
 
 class Inputs:
@@ -101,9 +102,7 @@ class Inputs:
         texts, settings = self._texts, configuration.edges(self.params.tweet_graph)
         date = self.calendar.decision_day(texts["published_at"], "open")
         decided_at = date.map(self.calendar.decision_times("open"))
-        weight = weights.relevance(texts, decided_at, settings)
-        if configuration.authors:
-            weight *= weights.attention(texts, decided_at, settings)
+        weight = weights.relevance(texts, decided_at, settings) * weights.attention(texts, decided_at, settings)
         texts, weight = texts[weight > 0], weight[weight > 0]
         return texts.assign(score=texts["score"] * weight / weight.groupby([date, texts["ticker"]]).transform("mean"))
 

@@ -12,7 +12,7 @@ def acl18(names: tuple[str, ...], validation_only: bool) -> None:
     It takes the scorer and the models' settings from params.yaml, and changes nothing that DVC tracks.
     """
     from tickertone import tables
-    from tickertone.acl18.benchmark import run_benchmark
+    from tickertone.acl18.benchmark import count_tries, run_benchmark
     from tickertone.acl18.display import describe_benchmark
     from tickertone.acl18.runs import benchmark_params
     from tickertone.errors import InputError
@@ -31,6 +31,7 @@ def acl18(names: tuple[str, ...], validation_only: bool) -> None:
         create_model(name, params)
 
     results = run_benchmark(download(), params, chosen, test=not validation_only)
+    results["configurations_tried"] = count_tries(results["configurations_tried"], params, chosen)
     file = METRICS / ("acl18-validation.json" if validation_only else "acl18.json")
     tables.write_json(results, file)
     click.echo(f"{describe_benchmark(results)}\nWrote {file}.")

@@ -9,6 +9,7 @@ from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.evaluation.metrics import confusion
 from tickertone.evaluation.screen import WIDTH, plain_table, study_title
+from tickertone.models.core.fits import POOLED, ticker_folder
 from tickertone.params import CONTROL, Params
 from tickertone.paths import Paths
 from tickertone.progress import some
@@ -31,7 +32,7 @@ def explanation(params: Params, model: str, ticker: str | None, date: datetime.d
         f"{model} on {study_title(params)}",
         plain_table(["test forecasts", "called a fall", "called a rise"], matrix),
     ]
-    parts += _curve(paths, model, params.variant, rows["fold"].max())
+    parts += _curve(paths, model, params.variant, rows)
 
     if date:
         span = f"{rows['date'].min():%Y-%m-%d} to {rows['date'].max():%Y-%m-%d}"
@@ -48,9 +49,11 @@ def _chosen(rows: pd.DataFrame, ticker: str | None) -> pd.DataFrame:
     return rows[own]
 
 
-def _curve(paths: Paths, model: str, variant: str, fold: int) -> list[str]:
-    folder = tables.existing(paths.model(model, variant) / f"fold{fold}")
-    file = min(folder.glob("*/seed0/curve.csv"))
+def _curve(paths: Paths, model: str, variant: str, rows: pd.DataFrame) -> list[str]:
+    """Of the first seed in the last fold, and of the last row's ticker where each has a model of its own."""
+    last = rows.iloc[-1]
+    folder = tables.existing(paths.model(model, variant) / f"fold{last['fold']}")
+    file = folder / (POOLED if (folder / POOLED).exists() else ticker_folder(last["ticker"])) / "seed0" / "curve.csv"
     curve = pd.read_csv(file)
     kept = curve["validation_loss"].idxmin()
     shown = curve[(curve.index % -(-len(curve) // _CURVE_POINTS) == 0) | (curve.index == kept)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from arch.unitroot import ADF
+from arch.utility.exceptions import InfeasibleTestException
 
 from tickertone.features.candles import SEVEN_INPUTS
 
@@ -10,12 +11,12 @@ _LAGS, _FEWEST_DAYS, _ALPHA = 5, 30, 0.05
 
 
 def stationarity(days: pd.DataFrame) -> dict[str, dict[str, dict[str, float]]]:
-    """By ticker, for the price level and each input. A series that is too short or all but constant is left out."""
+    """By ticker, for the price level and each input. A series that is too short or too regular to test is left out."""
     return {
         str(ticker): {
-            name: _test(rows[name].to_numpy())
+            name: test
             for name in ("close", *SEVEN_INPUTS)
-            if rows[name].nunique() >= _FEWEST_DAYS
+            if rows[name].nunique() >= _FEWEST_DAYS and (test := _test(rows[name].to_numpy()))
         }
         for ticker, rows in days.groupby("ticker")
     }
@@ -31,4 +32,7 @@ def describe_stationarity(tests: dict[str, dict[str, dict[str, float]]]) -> str:
 
 def _test(series: np.ndarray) -> dict[str, float]:
     test = ADF(series, lags=_LAGS)
-    return {"statistic": float(test.stat), "p_value": float(test.pvalue)}
+    try:
+        return {"statistic": float(test.stat), "p_value": float(test.pvalue)}
+    except InfeasibleTestException:
+        return {}

@@ -77,6 +77,8 @@ def write_embeddings(texts: pd.Series, params: Params, scorer_folder: Path, fold
     known = {hashed for part in _chunks(hashes) for hashed in cache.look_up(hashes[part])}
     new = [text for text, hashed in zip(distinct, hashes, strict=True) if hashed not in known]
     say(f"Embedding {len(new):,} texts with {name}; {len(known):,} more are in the cache.")
+    if wordless := int(texts.eq("").sum()):
+        say(f"{wordless:,} of {len(texts):,} rows have a score but no words, so their embeddings say nothing.")
     if new:
         with progress_bar("Embedding", total=len(new), unit="text") as bar:
             for positions, vectors in encoder.embedding_batches(new):

@@ -40,3 +40,15 @@ def test_a_column_of_something_else_is_skipped_unless_it_was_named(tmp_path):
 def test_texts_stored_without_these_columns_get_blanks():
     stored = pd.DataFrame({"published_at": [pd.Timestamp(0, tz="UTC")], "ticker": "A", "text": "up", "score": 0.0})
     assert tables.conform(stored, tables.TEXTS)[list(tables.ENGAGEMENT)].isna().all(axis=None)
+
+
+@pytest.mark.parametrize(("headers", "stamp"), [("created_at", "2024-01-02T10:00Z"), ("date,time", "2024-01-02,10:00")])
+def test_a_posts_own_time_can_date_its_counts(tmp_path, headers, stamp):
+    own = {"counted_at": headers.split(",")[0]}
+    posts = read(tmp_path, f"{headers},text,likes\n{stamp},up,3\n", columns=own, timezone="UTC")
+    assert posts["counted_at"][0] == posts["published_at"][0] == pd.Timestamp("2024-01-02T10:00Z")
+
+
+def test_a_placeholder_time_and_a_doubled_column_are_left_out(tmp_path):
+    posts = read(tmp_path, "date,text,user,User,scraped_at\n2024-01-02T10:00Z,up,a,b,2000-01-01T01:00Z\n")
+    assert posts[["author", "counted_at"]].isna().all(axis=None)

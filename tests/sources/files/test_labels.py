@@ -81,3 +81,11 @@ def test_a_scorer_is_fine_tuned_on_two_classes_of_ones_own(tiny, classifier, cap
     set_params(Path("params.yaml"), {"datasets.demo.scorer": "svm"})
     with pytest.raises(InputError, match="svm scorer needs negative, neutral and positive"):
         run_stage("fit_scorer")
+
+
+def test_the_smallest_file_allowed_trains_the_svm(tiny):
+    sizes = {-1: 10, 0: 70, 1: 20}
+    save(rows=pd.concat(TEXTS[TEXTS["polarity"] == sign].head(size) for sign, size in sizes.items()))
+    set_params(Path("params.yaml"), {"datasets.demo.labels": "mine.csv"})
+    run_stage("fit_scorer")
+    assert tables.read_manifest(Paths("demo").scorer)["texts"] == {"train": 64, "held_out": 16, "removed": 0}

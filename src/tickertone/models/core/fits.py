@@ -19,7 +19,7 @@ from tickertone.models.core.interface import Model
 from tickertone.paths import Paths
 
 SEED = "y_pred_seed"  # prefix of the columns that hold each seed's forecast
-SCALER = "scaler.parquet"
+SCALER, POOLED = "scaler.parquet", "pooled"
 
 
 def input_file(model: Model, paths: Paths, variant: str) -> Path:
@@ -51,7 +51,11 @@ def seeds(model: Model) -> range:
 
 def groups(model: Model, tickers: Sequence[str]) -> dict[str, list[str]]:
     """The tickers that are fitted together, by the name of their folder."""
-    return {"pooled": list(tickers)} if model.pooled else {quote(ticker, safe=""): [ticker] for ticker in tickers}
+    return {POOLED: list(tickers)} if model.pooled else {ticker_folder(ticker): [ticker] for ticker in tickers}
+
+
+def ticker_folder(ticker: str) -> str:
+    return quote(ticker, safe="")
 
 
 class Fit:

@@ -53,6 +53,9 @@ TEXT_FIELDS = {
     "article": _keys("content article articletext"),
     "score": _keys("sentimentscore vendorscore overallsentimentscore score sentiment compound polarity"),
     "id": _keys("tweetid articleid newsid id"),
+}
+
+ENGAGEMENT_FIELDS = {
     "author": _keys("author writer username screenname userscreenname user authorid userid"),
     "comments": _keys("commentnum comments numcomments commentcount commentscount replies replycount repliescount"),
     "retweets": _keys("retweetnum retweets retweetcount retweetscount reposts repostcount"),
@@ -69,8 +72,8 @@ EARNINGS_FIELDS = {
     "eps": _keys("reportedeps epsactual actualeps eps epsreported dilutedeps earningspershare actual"),
 }
 
-FIELDS = {*PRICE_FIELDS, *TEXT_FIELDS, *EARNINGS_FIELDS}
-_KINDS = (PRICE_FIELDS, TEXT_FIELDS, EARNINGS_FIELDS, LABEL_FIELDS)
+FIELDS = {*PRICE_FIELDS, *TEXT_FIELDS, *ENGAGEMENT_FIELDS, *EARNINGS_FIELDS}
+_KINDS = (PRICE_FIELDS, TEXT_FIELDS, EARNINGS_FIELDS, {"label": ["label"]})
 _KNOWN = {key for fields in _KINDS for keys in fields.values() for key in keys}
 
 

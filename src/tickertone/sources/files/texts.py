@@ -69,13 +69,14 @@ def read_texts(path: Path, reading: Reading, exchange_zone: str, vendor: bool, c
         counts["texts moved later by their arrival time"] += int((arrival > known).sum())
         counts["texts without an arrival time, counted from publication"] += int((arrival.isna() & usable).sum())
         known = known.mask(arrival > known, arrival)
+    own_time = [str(columns[name].name) for name in ("published_at", "time") if name in columns]
     texts = pd.DataFrame(
         {
             "published_at": known + pd.Timedelta(seconds=reading.delay_seconds),
             "text": text,
             "score": scores,
             "id": as_text(columns["id"]) if "id" in columns else "",
-            **read_engagement(sheet, columns, usable, reading, exchange_zone, counts),
+            **read_engagement(sheet, known.where(usable), own_time, reading, exchange_zone, counts),
         }
     )[usable]
     if "ticker" in columns:

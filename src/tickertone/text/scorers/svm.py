@@ -1,6 +1,7 @@
 """The `svm` scorer of Zhu (2025): a linear support vector machine, here on TF-IDF of word and character n-grams."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -46,8 +47,9 @@ def fit(train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Pat
     }
     accuracy = {penalty: float((margins[penalty].argmax(axis=1) == labels[split:]).mean()) for penalty in _PENALTIES}
     best = max(_PENALTIES, key=accuracy.__getitem__)
+    loss = partial(log_loss, labels[split:], labels=range(len(LABELS)))
     sharpness = optimize.minimize_scalar(
-        lambda factor: log_loss(labels[split:], special.softmax(factor * margins[best], axis=1)), bounds=(0.1, 10)
+        lambda factor: loss(special.softmax(factor * margins[best], axis=1)), bounds=(0.1, 10)
     ).x
 
     idf = _idf(counts)

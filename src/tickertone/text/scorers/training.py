@@ -1,6 +1,7 @@
 """What the built-in scorers share: training only once, splitting the labelled texts, and reporting on validation."""
 
 import contextlib
+import math
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
@@ -18,6 +19,8 @@ from tickertone.paths import cache_folder
 from tickertone.sources.labelled import LABELS, load_labelled
 from tickertone.text.cleaning import clean, copy_key
 from tickertone.text.scorers.base import fingerprint
+
+_FEWEST_HELD_OUT = 30  # texts, unless that is over a fifth
 
 
 def trained_folder(scorer: ModuleType, params: Params) -> Path:
@@ -58,13 +61,12 @@ def split_labelled(
     """A training and a held-out part, which share no text with each other or with `validation`."""
     keys = labelled["text"].map(copy_key)
     fresh = labelled[(keys != "") & ~keys.duplicated() & ~keys.isin(validation["text"].map(copy_key))]
+    size = max(math.ceil(settings.holdout * len(fresh)), min(_FEWEST_HELD_OUT, len(fresh) // 5))
     try:
-        train, held_out = train_test_split(
-            fresh, test_size=settings.holdout, stratify=fresh["label"], random_state=settings.seed
-        )
+        train, held_out = train_test_split(fresh, test_size=size, stratify=fresh["label"], random_state=settings.seed)
     except ValueError as error:
         raise InputError(
             f"Without copies, {len(fresh)} labelled texts are left to train on: too few to hold out some of each "
-            "class. Label more, or raise fit_scorer.holdout."
+            "class. Label more."
         ) from error
     return train, held_out
