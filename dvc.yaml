@@ -77,6 +77,8 @@ stages:
       - data/scorers/${dataset}
       - stages/score.py
       - src/tickertone/calendar.py
+      - src/tickertone/evaluation/diagnostics.py
+      - src/tickertone/features/targets.py
       - src/tickertone/text
     params:
       - datasets.${dataset}.exchange
@@ -84,6 +86,7 @@ stages:
       - decision
       - score
     outs:
+      - data/sentiment/${dataset}/diagnostics.json
       - data/sentiment/${dataset}/general.csv
       - data/sentiment/${dataset}/overnight.csv
       - data/sentiment/${dataset}/manifest.json
@@ -143,6 +146,7 @@ stages:
       - src/tickertone/calendar.py
       - src/tickertone/features
     params:
+      - controls
       - datasets.${dataset}.exchange
       - decision
       - excess
@@ -168,6 +172,7 @@ stages:
       - src/tickertone/graphs
       - src/tickertone/text
     params:
+      - controls
       - datasets.${dataset}.sizes
       - graph
       - models
@@ -217,9 +222,11 @@ stages:
   evaluate:
     cmd: PYTHONPATH=src python stages/evaluate.py
     deps:
+      - data/features/${dataset}/no_sentiment.parquet
       - data/prepared/${dataset}/manifest.json
       - data/receipts/${dataset} # stands for the predictions that params name
       - data/scorers/${dataset}/manifest.json
+      - data/sentiment/${dataset}/diagnostics.json
       - stages/evaluate.py
       - src/tickertone/evaluation
     params: [dataset, decision, evaluate, excess, models, target, tweet_graph.late_counts, variant]
@@ -230,6 +237,8 @@ stages:
       - metrics/answer.txt:
           cache: false
           persist: true # keeps this stage out of the run cache, so every experiment prints its answer
+      - metrics/backtest.json:
+          cache: false
       - metrics/inputs.json:
           cache: false
       - metrics/scores.json:

@@ -1,6 +1,6 @@
 # docs/params.md explains every key. Keep dates in quotes: DVC cannot read them otherwise.
 dataset: demo
-variant: sentiment # or no_sentiment
+variant: sentiment # or no_sentiment; or a control: shuffled_text, stale_text, count_only
 decision: close # or open: 30 minutes before the next open
 target: close_to_close # or gap, open_to_close
 excess: false # true: returns net of the universe's mean
@@ -156,7 +156,12 @@ train:
     dropout: 0.2
     learning_rate: 0.003
 
+controls:
+  stale_days: 30 # trading days by which stale_text is late
+  seed: 0
+
 evaluate:
+  cost_bps: 5 # of each amount bought or sold in the backtest
   resamples: 2000
   seed: 0
 

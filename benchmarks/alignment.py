@@ -3,20 +3,18 @@
 import pandas as pd
 import statsmodels.api as sm
 
-from tickertone import tables
 from tickertone.features.targets import targets
 from tickertone.params import load_params
 from tickertone.paths import Paths
 from tickertone.sources.base import MarketData
-from tickertone.text.cache import text_hash
 from tickertone.text.preparation import calendar_for
+from tickertone.text.scoring import recorded_scores
 
 params = load_params()
 paths = Paths(params.dataset)
 data = MarketData.load(paths.prepared)
 calendar = calendar_for(data.prices, params.data.exchange)
-scores = tables.read_table(paths.sentiment / "scores.parquet").set_index("hash")["score"]
-texts = data.texts.assign(score=data.texts["text"].map(text_hash).map(scores))
+texts = data.texts.assign(score=recorded_scores(data.texts, params))
 
 day = calendar.trading_day(texts["published_at"])
 day_before = day.map(calendar.days.to_series().shift(1))

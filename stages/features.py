@@ -3,7 +3,8 @@
 import click
 
 from tickertone import tables
-from tickertone.features.sentiment import text_features
+from tickertone.features.controls import from_sources, text_sources
+from tickertone.features.sentiment import count_features, text_features
 from tickertone.features.table import feature_table
 from tickertone.params import CONTROL, load_params
 from tickertone.paths import Paths
@@ -18,11 +19,13 @@ def features(variant: str) -> None:
     paths = Paths(params.dataset)
     prices = tables.read_table(paths.prepared / "prices.parquet")
     general, overnight = (read_daily(paths.sentiment / name) for name in ("general.csv", "overnight.csv"))
-    text = text_features(general, overnight, params.decision)
+    text = (count_features if variant == "count_only" else text_features)(general, overnight, params.decision)
+    calendar = calendar_for(prices, params.data.exchange)
+    text = from_sources(text, text_sources(text.index, variant, calendar, params.controls))
     if variant == CONTROL:
         text = text[[]]  # the same days, and nothing made from text
 
-    table = feature_table(prices, text, calendar_for(prices, params.data.exchange), params.target, params.excess)
+    table = feature_table(prices, text, calendar, params.target, params.excess)
     study = params.model_dump(include={"decision", "target", "excess"})
     study["universe"] = sorted(prices["ticker"].unique())  # so that training can name every ticker it leaves out
     if variant != CONTROL:

@@ -3,6 +3,7 @@
 import click
 
 from tickertone import tables
+from tickertone.features.controls import from_sources, text_sources
 from tickertone.features.earnings import earnings_features
 from tickertone.features.targets import longer_targets
 from tickertone.graphs.files import write_graphs
@@ -10,7 +11,7 @@ from tickertone.graphs.nodes import node_table, topic_features
 from tickertone.graphs.stationarity import describe_stationarity, stationarity
 from tickertone.graphs.tweet_files import build_tweet_graph
 from tickertone.models import model_class
-from tickertone.params import CONTROL, load_params
+from tickertone.params import CONTROL, WORDLESS, load_params
 from tickertone.paths import Paths
 from tickertone.progress import say
 from tickertone.text.daily import read_daily
@@ -33,12 +34,14 @@ def graph() -> None:
     for variant in dict.fromkeys([CONTROL, params.variant]):
         features, extras = tables.read_table(paths.features(variant)), without_text
         study, features.attrs = features.attrs, {}
-        if variant != CONTROL:
-            daily = (read_daily(paths.sentiment / name) for name in ("topics.csv", "own_words.csv"))
-            extras, study["topics"] = [*extras, topic_features(*daily)], params.topics.keywords
+        sources = None
+        if variant not in WORDLESS:
+            topics = topic_features(*(read_daily(paths.sentiment / name) for name in ("topics.csv", "own_words.csv")))
+            sources = text_sources(topics.index, variant, calendar, params.controls)
+            extras, study["topics"] = [*extras, from_sources(topics, sources)], params.topics.keywords
         counts[variant] = write_graphs(node_table(features, *extras), study, params, variant)
         tweets = counts[variant]["tweets"] = (
-            build_tweet_graph(features, calendar, params, variant) if with_tweets else {}
+            build_tweet_graph(features, sources, calendar, params, variant) if with_tweets else {}
         )
 
         # Each `train` stage depends on its own file here, so a new graph reruns only the models that read it.

@@ -3,9 +3,11 @@
 import click
 
 from tickertone import tables
+from tickertone.evaluation.diagnostics import diagnose
 from tickertone.models import needs_embeddings
 from tickertone.params import load_params
 from tickertone.paths import Paths
+from tickertone.progress import say
 from tickertone.sources.base import MarketData
 from tickertone.text.coverage import covered_days
 from tickertone.text.daily import daily_sentiment, overnight_sentiment, write_daily
@@ -25,6 +27,10 @@ def score() -> None:
     days = covered_days(data.coverage, calendar, params.decision)
     write_daily(daily_sentiment(scored, days, calendar, params.decision, params.score), paths.sentiment / "general.csv")
     write_daily(overnight_sentiment(scored, days, calendar, params.decision), paths.sentiment / "overnight.csv")
+    diagnostics = diagnose(data, scored["score"], calendar, planted=params.data.origin == "simulated")
+    tables.write_json({"data": params.data.origin, **diagnostics}, paths.sentiment / "diagnostics.json")
+    for warning in diagnostics["warnings"]:
+        say(f"Warning: {warning}")
     # What gives the scores their meaning. A saved model refuses data that was scored another way.
     scorer = {"scorer": params.data.scorer, "scorer_files": fingerprint(paths.scorer.iterdir())}
     text = scorer | params.score.model_dump(exclude={"precision"})

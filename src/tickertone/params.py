@@ -21,12 +21,13 @@ from ruamel.yaml import YAML, YAMLError
 from tickertone.errors import InputError
 
 CONTROL = "no_sentiment"
+WORDLESS = (CONTROL, "count_only")  # the variants that hold nothing of what texts say
 DATASET_NAME = r"^[A-Za-z][A-Za-z0-9_-]*$"
 
 Day = Annotated[datetime.date, Field(strict=False)]
 Decision = Literal["close", "open"]
 Target = Literal["close_to_close", "gap", "open_to_close"]
-Variant = Literal["sentiment", "no_sentiment"]
+Variant = Literal["sentiment", "no_sentiment", "shuffled_text", "stale_text", "count_only"]
 
 
 class Section(BaseModel):
@@ -169,7 +170,13 @@ class Topics(Section):
         return self
 
 
+class Controls(Section):
+    stale_days: PositiveInt
+    seed: NonNegativeInt
+
+
 class Evaluate(Section):
+    cost_bps: Annotated[float, Field(ge=0, le=1_000)] = 5
     resamples: Annotated[int, Field(ge=200, le=100_000)]
     seed: NonNegativeInt
 
@@ -190,6 +197,7 @@ class Params(Section):
     graph: Graph
     tweet_graph: TweetEdges
     train: dict[str, dict[str, Any]]  # each model checks its own block
+    controls: Controls
     evaluate: Evaluate
 
     @property
@@ -206,6 +214,8 @@ class Params(Section):
             )
         if self.excess and len(self.data.tickers or ()) == 1:
             raise ValueError("excess=true needs two tickers or more: a lone ticker equals its universe's mean")
+        if self.variant == "shuffled_text" and len(self.data.tickers or ()) == 1:
+            raise ValueError("shuffled_text swaps texts among tickers, so it needs two or more. Use stale_text")
         if len(set(self.models)) < len(self.models):
             raise ValueError(f"models names a model twice: {self.models}")
         return self

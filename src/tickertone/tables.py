@@ -71,10 +71,14 @@ def write_manifest(content: Mapping[str, Any], folder: Path) -> None:
     write_json({"format": FORMAT, **content}, folder / "manifest.json")
 
 
+def read_json(path: Path) -> dict[str, Any]:
+    content: dict[str, Any] = json.loads(existing(path).read_text(encoding="utf-8"))
+    return content
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
-    path = existing(folder / "manifest.json")
-    manifest: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
-    check_format(manifest, path)
+    manifest = read_json(folder / "manifest.json")
+    check_format(manifest, folder / "manifest.json")
     return manifest
 
 

@@ -47,7 +47,7 @@ def test_metrics_agree_with_scikit_learn():
     assert scores["per_ticker"]["T0"]["ic"] == pytest.approx(stats.pearsonr(first["y_pred"], first["y_true"])[0])
 
 
-def words(candidate, control):
+def words(candidate, control, tries=1):
     params = load_params(PROJECT / "params.yaml").model_copy(update={"models": ["ridge"]})
     tables = {
         ("no_change", "no_sentiment"): control.assign(y_pred=0.0),
@@ -55,7 +55,7 @@ def words(candidate, control):
         ("ridge", "no_sentiment"): control,
         ("ridge", "sentiment"): candidate,
     }
-    return " ".join(answer(evaluate({arm: complete(table) for arm, table in tables.items()}, params)).split())
+    return " ".join(answer(evaluate({arm: complete(table) for arm, table in tables.items()}, params, tries)).split())
 
 
 def test_helping_a_model_that_loses_to_no_change_does_not_read_as_success():
@@ -81,3 +81,8 @@ def test_a_forecast_without_direction_has_no_correlation():
     rows = complete(forecast_pair(np.random.default_rng(0), days=20)[0].assign(y_pred=0.0))
     scores = all_metrics(rows)["overall"]
     assert (scores["r2"], scores["mcc"], scores["brier"]) == (0, 0, 0.25) and pd.isna(scores["ic"])
+
+
+@pytest.mark.parametrize(("tries", "sentence"), [(2, "stands for ridge"), (10**15, "stands for no model")])
+def test_many_tries_can_undo_a_finding(tries, sentence):
+    assert sentence in words(*forecast_pair(np.random.default_rng(0), skill=0.3), tries)

@@ -95,6 +95,7 @@ def test_the_readmes_table_shows_both_variants_in_120_columns(study):
     assert "This run used no text" in study.run("dvc", "exp", "run", "-S", "variant=no_sentiment")
     assert study.json("metrics/summary.json")["ridge"]["verdict"] is None
     assert "Sentiment helps" in study.run("dvc", "exp", "run", "-S", "variant=sentiment", "-S", "evaluate.seed=1")
+    assert study.json("metrics/verdicts.json")["tries"] == 2  # with the committed run; a control is no try
     command = re.search(r"^dvc exp show .*", (PROJECT / "README.md").read_text(), re.MULTILINE)[0]
     table = study.run("sh", "-c", command + " --no-pager", COLUMNS=300)
     assert "no_sentiment" in table and "helps" in table
@@ -106,6 +107,7 @@ def test_a_queued_experiment_without_the_effect_finds_none(study):
     study.run("dvc", "exp", "run", "--run-all")
     study.run("dvc", "exp", "apply", "null")
     assert study.json("metrics/summary.json")["ridge"]["verdict"] in ("inconclusive", "hurts")
+    assert study.json("metrics/verdicts.json")["tries"] >= 2
 
 
 @pytest.mark.parametrize(

@@ -96,6 +96,12 @@ def test_other_settings_are_blind(tiny, changes):
     assert arms_that_see_the_future([("ridge", "sentiment"), ("arima", "sentiment")], changes) == []
 
 
+@pytest.mark.parametrize("variant", ["shuffled_text", "stale_text", "count_only"])
+def test_the_controls_are_blind(with_texts, variant):
+    arms = [("ridge", variant), ("tweet_gnn", variant)]
+    assert arms_that_see_the_future(arms, {"variant": variant, "decision": "open"}) == []
+
+
 def with_engagement(counted_after):
     """Give the raw texts a few authors, and counts that were read that long after each."""
     data, rng = MarketData.load(PATHS.raw), np.random.default_rng(0)

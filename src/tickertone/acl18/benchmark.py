@@ -1,6 +1,5 @@
 """The whole benchmark, from StockNet's tables to its figures."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -57,7 +56,7 @@ def run_benchmark(raw: MarketData, params: Params, names: Sequence[str], test: b
 def count_tries(tried: int, params: Params, names: Sequence[str]) -> int:
     """Add this run to the study's record, and sum it. Repeating a run adds nothing."""
     file = METRICS / "acl18-tries.json"
-    tries: dict[str, int] = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
+    tries: dict[str, int] = tables.read_json(file) if file.exists() else {}
     tries[fingerprint([], params.model_dump_json(exclude={"models", "decision", "evaluate"}), sorted(names))] = tried
     tables.write_json(tries, file)
     return sum(tries.values())

@@ -9,18 +9,28 @@ import numpy as np
 from tickertone.evaluation.screen import WIDTH, plain_table, study_title
 from tickertone.evaluation.study import Results
 from tickertone.evaluation.verdict import LEAST_DAYS
-from tickertone.params import CONTROL
+from tickertone.params import CONTROL, WORDLESS
+
+# What a control gave the models, and what a gain from it comes from.
+_CONTROLS = {
+    "shuffled_text": ("other tickers' texts", "the market's tone or from having more inputs"),
+    "stale_text": ("old texts", "slow traits of a stock or from having more inputs"),
+    "count_only": ("only the number of texts", "how much was said"),
+}
 
 
-def answer(results: Results) -> str:
+def answer(results: Results, backtest: str = "", warnings: Sequence[str] = ()) -> str:
     params, sample = results.params, results.overall("no_change")
     heading = f"{study_title(params)}; {sample['days']} test days, {sample['rows']:,} forecasts"
-    sentences = [*_findings(results), *_left_out(results)]
-    if params.tweet_graph.late_counts and "tweet_gnn" in params.models and params.variant != CONTROL:
+    sentences = [*_findings(results), *_tries(results), *warnings, *_left_out(results)]
+    if params.tweet_graph.late_counts and "tweet_gnn" in params.models and params.variant not in WORDLESS:
         sentences.append("With tweet_graph.late_counts, tweet_gnn may know the future: do not trust its figures.")
     if params.data.origin == "simulated":
         sentences.append("These data are simulated, so this says nothing about real markets.")
-    return "\n\n".join([heading, _table(results), textwrap.fill(" ".join(sentences), WIDTH)]) + "\n"
+    return (
+        "\n\n".join(filter(None, [heading, _table(results), backtest, textwrap.fill(" ".join(sentences), WIDTH)]))
+        + "\n"
+    )
 
 
 def comparison_answer(result: dict[str, Any]) -> str:
@@ -74,6 +84,14 @@ def _findings(results: Results) -> list[str]:
         return [f"This run used no text: {baseline}", "Set variant=sentiment to test whether text helps."]
 
     helped, hurt = ([model for model in models if tests[model]["verdict"] == word] for word in ("helps", "hurts"))
+    if results.params.variant in _CONTROLS:
+        given, source = _CONTROLS[results.params.variant]
+        found = (
+            f"That helps {_join(helped)}: so much of any gain can come from {source}."
+            if helped
+            else "That helps no model."
+        )
+        return [f"This run is a control, with {given}.", found, "`tickertone compare` sets sentiment against it."]
     useful, hollow = ([model for model in helped if (model in winners) == wins] for wins in (True, False))
     findings = []
     if useful:
@@ -89,6 +107,17 @@ def _findings(results: Results) -> list[str]:
     if hurt:
         findings.append(f"With sentiment {_join(hurt)} did worse, as a model also can with inputs of pure noise.")
     return findings
+
+
+def _tries(results: Results) -> list[str]:
+    if results.params.variant != "sentiment":
+        return []
+    count = f"DVC knows of {results.tries} experiment{'s' * (results.tries > 1)} with sentiment on this dataset"
+    survived = {model: results.survives_tries(model) for model in results.params.models}
+    if results.tries == 1 or set(survived.values()) == {None}:
+        return [f"{count}, this one included."]
+    standing = [model for model, survives in survived.items() if survives]
+    return [f"{count}; allowing for them all, `helps` stands for {_join(standing) if standing else 'no model'}."]
 
 
 def _left_out(results: Results) -> list[str]:

@@ -10,7 +10,7 @@ from tickertone.errors import InputError
 from tickertone.evaluation.metrics import confusion
 from tickertone.evaluation.screen import WIDTH, plain_table, study_title
 from tickertone.models.core.fits import POOLED, ticker_folder
-from tickertone.params import CONTROL, Params
+from tickertone.params import Params
 from tickertone.paths import Paths
 from tickertone.progress import some
 from tickertone.text.preparation import calendar_for
@@ -63,7 +63,7 @@ def _curve(paths: Paths, model: str, variant: str, rows: pd.DataFrame) -> list[s
 
 def _samples(rows: pd.DataFrame, params: Params, count: int, prefer_text: bool) -> list[str]:
     """Drawn at random, never by how they turned out."""
-    texts = _texts_by_day(params) if params.variant != CONTROL and count else None
+    texts = _texts_by_day(params) if params.variant == "sentiment" and count else None
     if texts is not None and prefer_text:
         has_text = pd.MultiIndex.from_frame(rows[["ticker", "date"]]).isin(texts.index)
         rows = rows[has_text] if has_text.any() else rows

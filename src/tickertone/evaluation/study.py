@@ -8,7 +8,7 @@ import pandas as pd
 
 from tickertone.evaluation.metrics import all_metrics, errors_by_horizon
 from tickertone.evaluation.pairing import pair, pair_with_no_change
-from tickertone.evaluation.verdict import Loss, measure_gain, verdicts
+from tickertone.evaluation.verdict import ALPHA, Loss, measure_gain, verdicts
 from tickertone.models import BASELINES
 from tickertone.params import CONTROL, Params
 
@@ -30,6 +30,7 @@ class Results:
     against_control: dict[str, dict[str, Any]]
     brier_against_control: dict[str, dict[str, Any]]
     against_no_change: dict[str, dict[str, Any]]
+    tries: int  # the experiments that have asked this of the dataset
 
     def overall(self, model: str) -> dict[str, float]:
         """The model's scores in the chosen variant."""
@@ -38,6 +39,11 @@ class Results:
     def beats_no_change(self, model: str) -> bool | None:
         verdict = self.against_no_change.get(model, {}).get("verdict")
         return None if verdict is None else verdict == "helps"
+
+    def survives_tries(self, model: str) -> bool | None:
+        """Whether `helps` still stands after Bonferroni's correction for the tries; None without that verdict."""
+        test = self.against_control.get(model, {})
+        return bool(test["p_corrected"] * self.tries < ALPHA) if test.get("verdict") == "helps" else None
 
     def summary(self) -> dict[str, dict[str, Any]]:
         """What `dvc exp show` tabulates."""
@@ -53,6 +59,7 @@ class Results:
         return {
             model: {
                 "squared_error": self.against_control.get(model),
+                "survives_tries": self.survives_tries(model),
                 "brier": self.brier_against_control.get(model),
                 "beats_no_change": self.beats_no_change(model),
                 "against_no_change": self.against_no_change[model],
@@ -61,7 +68,7 @@ class Results:
         }
 
 
-def evaluate(predictions: Mapping[Arm, pd.DataFrame], params: Params) -> Results:
+def evaluate(predictions: Mapping[Arm, pd.DataFrame], params: Params, tries: int = 1) -> Results:
     scores: dict[str, dict[str, dict]] = {}
     one_day = {}
     for (model, variant), table in predictions.items():
@@ -88,4 +95,5 @@ def evaluate(predictions: Mapping[Arm, pd.DataFrame], params: Params) -> Results
         judge(with_control, "squared_error"),
         judge(with_control, "brier"),
         judge(with_no_change, "squared_error"),
+        tries,
     )

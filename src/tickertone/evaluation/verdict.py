@@ -13,7 +13,7 @@ from tickertone.models.core.fits import SEED
 from tickertone.params import Evaluate
 
 LEAST_DAYS = 60
-_ALPHA, _POWER = 0.05, 0.8
+ALPHA, _POWER = 0.05, 0.8
 
 Loss = Literal["squared_error", "brier"]
 
@@ -84,11 +84,11 @@ def verdicts(gains: Mapping[str, Gain]) -> dict[str, dict[str, Any]]:
         name: {
             "verdict": _verdict(gain, corrected[name]) if name in corrected else None,
             "gain": gain.gain,
-            "low": gain.gain - gain.margin(1 - _ALPHA / 2),
-            "high": gain.gain + gain.margin(1 - _ALPHA / 2),
+            "low": gain.gain - gain.margin(1 - ALPHA / 2),
+            "high": gain.gain + gain.margin(1 - ALPHA / 2),
             "p_value": gain.p_value,
             "p_corrected": corrected.get(name, np.nan),
-            "detectable": gain.margin(1 - _ALPHA / 2 / max(1, len(corrected))) + gain.margin(_POWER),
+            "detectable": gain.margin(1 - ALPHA / 2 / max(1, len(corrected))) + gain.margin(_POWER),
             "seed_spread": gain.seed_spread,
             "days": gain.days,
             "rows": gain.rows,
@@ -104,9 +104,9 @@ def _holm(p_values: Mapping[str, float]) -> dict[str, float]:
 
 
 def _verdict(gain: Gain, p_corrected: float) -> str:
-    if p_corrected < _ALPHA and gain.gain > gain.seed_spread:
+    if p_corrected < ALPHA and gain.gain > gain.seed_spread:
         return "helps"
-    return "hurts" if p_corrected < _ALPHA and gain.gain < 0 else "inconclusive"
+    return "hurts" if p_corrected < ALPHA and gain.gain < 0 else "inconclusive"
 
 
 def _daily_loss(table: pd.DataFrame, column: str) -> pd.Series:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tickertone.features.table import CONTEXT
 from tickertone.params import Decision
 
 TEXT = "text_"
@@ -15,6 +16,13 @@ def text_features(general: pd.DataFrame, overnight: pd.DataFrame, decision: Deci
     if decision == "open":
         features["overnight_evidence"] = evidence(overnight)
     return pd.DataFrame(features).add_prefix(TEXT)
+
+
+def count_features(general: pd.DataFrame, overnight: pd.DataFrame, decision: Decision) -> pd.DataFrame:
+    """How much was said, and nothing of what. Unlike the inputs above, these are for models that read texts too."""
+    tables = {"count": general, "overnight_count": overnight} if decision == "open" else {"count": general}
+    counts = {name: np.log1p(table.set_index(["date", "ticker"])["count"]) for name, table in tables.items()}
+    return pd.DataFrame(counts).add_prefix(CONTEXT + TEXT)
 
 
 def evidence(daily: pd.DataFrame) -> pd.Series:

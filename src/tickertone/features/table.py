@@ -5,7 +5,7 @@ import pandas as pd
 from tickertone.calendar import TradingCalendar
 from tickertone.features.candles import candles
 from tickertone.features.indicators import LEVELS, STATIONARY, indicators
-from tickertone.features.targets import targets
+from tickertone.features.targets import targets, traded_returns
 from tickertone.params import Target
 
 CONTEXT = "context_"  # starts the name of any further input that every model should read
@@ -23,6 +23,7 @@ def feature_table(
     prices = prices.sort_values(["ticker", "date"], ignore_index=True)
     table = prices[keys].join(pd.concat(indicators(bars).join(candles(bars)) for _, bars in prices.groupby("ticker")))
     table = table.join(targets(prices, calendar, target, excess), on=keys).join(text, on=keys)
+    table = table.join(traded_returns(prices, calendar), on=keys)
 
     collected = pd.MultiIndex.from_frame(table[keys]).isin(text.index)
     usable = collected & table[[*STATIONARY, *LEVELS, "scale"]].notna().all(axis=1)

@@ -22,18 +22,18 @@ def targets(
     where that day has no bar. Known at the day's close: `scale`, the expected size of `y`, and `last_y`, the previous
     day's one-day target in units of its own scale.
     """
-    bars = prices.set_index(["date", "ticker"]).unstack("ticker").reindex(calendar.days)
-    one_day = _log_returns(bars, target, excess, 1)
+    bars = wide_bars(prices, calendar)
+    one_day = log_returns(bars, target, excess, 1)
     if one_day.isna().all(axis=None):
         raise InputError(f"target={target} needs opens and closes on consecutive days, and the prices have none.")
     if excess and one_day.shape[1] < 2:
         raise InputError("excess=true needs two tickers or more: a lone ticker equals its universe's mean.")
 
     scale, daily_scale = (
-        y.shift(1).apply(volatility) for y in (one_day, _log_returns(bars, "close_to_close", excess, 1))
+        y.shift(1).apply(volatility) for y in (one_day, log_returns(bars, "close_to_close", excess, 1))
     )
     columns = {
-        "y": _log_returns(bars, target, excess, horizon),
+        "y": log_returns(bars, target, excess, horizon),
         "end_price": bars["open" if target == "gap" else "close"].shift(-horizon),
         "scale": scale if horizon == 1 else np.sqrt(scale**2 + (horizon - 1) * daily_scale.fillna(scale) ** 2),
         "last_y": (one_day / scale).shift(1).fillna(0),
@@ -58,7 +58,22 @@ def at_horizon(rows: pd.DataFrame, horizon: int) -> pd.DataFrame:
     return rows[["ticker", "date", "close", *names]].rename(columns=names).assign(horizon=horizon)
 
 
-def _log_returns(bars: pd.DataFrame, target: Target, excess: bool, horizon: int) -> pd.DataFrame:
+def traded_returns(prices: pd.DataFrame, calendar: TradingCalendar) -> pd.Series:
+    """By date and ticker: the simple return from the next day's first price to the first price of a later day.
+
+    A day's first price is its open, or else its close. Where the prices end, the position is sold at the last close.
+    """
+    bars = wide_bars(prices, calendar)
+    first = (bars["open"] * bars["adj_close"] / bars["close"]).fillna(bars["adj_close"])
+    held = first.shift(-1).bfill().fillna(bars["adj_close"]) / first - 1
+    return held.shift(-1).stack().rename_axis(["date", "ticker"]).rename("y_traded")
+
+
+def wide_bars(prices: pd.DataFrame, calendar: TradingCalendar) -> pd.DataFrame:
+    return prices.set_index(["date", "ticker"]).unstack("ticker").reindex(calendar.days)
+
+
+def log_returns(bars: pd.DataFrame, target: Target, excess: bool, horizon: int) -> pd.DataFrame:
     adjustment = bars["adj_close"] / bars["close"]
     opens, closes = bars["open"] * adjustment, bars["close"] * adjustment
     start = opens.shift(-1) if target == "open_to_close" else closes

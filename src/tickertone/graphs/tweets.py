@@ -34,8 +34,9 @@ def text_edges(
     decided_at = date.map(calendar.decision_times(decision))
     relevance = weights.relevance(texts, decided_at, settings)
     importance = weights.class_weight(texts["score"], settings) * weights.attention(texts, decided_at, settings)
-    places = pd.MultiIndex.from_frame(days[["date", "ticker"]])
-    target = places.get_indexer(pd.MultiIndex.from_arrays([date, texts["ticker"]]))
+    places = days[["date", "ticker"]].reset_index(drop=True).dropna()
+    found = pd.MultiIndex.from_frame(places).get_indexer(pd.MultiIndex.from_arrays([date, texts["ticker"]]))
+    target = np.r_[places.index, -1][found]
     edges = pd.DataFrame(
         {"source": texts["embedding_row"], "target": target, "weight": importance * relevance, "relevance": relevance}
     )

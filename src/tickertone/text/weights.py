@@ -19,7 +19,7 @@ def relevance(texts: pd.DataFrame, decided_at: pd.Series, settings: TweetEdges) 
     if settings.damp_prolific:
         weights /= np.sqrt(1 + _recent_posts(texts))
     if settings.most_cashtags:
-        weights *= texts["text"].str.count(_CASHTAG) <= settings.most_cashtags
+        weights *= cashtags(texts["text"]) <= settings.most_cashtags
     return weights
 
 
@@ -32,6 +32,10 @@ def attention(texts: pd.DataFrame, decided_at: pd.Series, settings: TweetEdges) 
 def class_weight(scores: pd.Series, settings: TweetEdges) -> np.ndarray:
     band, weights = settings.neutral_band, settings.sentiment
     return np.select([scores < -band, scores > band], [weights.bearish, weights.bullish], weights.neutral)
+
+
+def cashtags(texts: pd.Series) -> pd.Series:
+    return texts.str.count(_CASHTAG)
 
 
 def _recent_posts(texts: pd.DataFrame) -> np.ndarray:

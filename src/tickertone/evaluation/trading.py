@@ -1,0 +1,40 @@
+"""A backtest as a short table."""
+
+import math
+import textwrap
+from typing import Any
+
+from tickertone.evaluation.screen import WIDTH, plain_table
+from tickertone.params import Params
+
+_HEADERS = [
+    "long-short",
+    "return",
+    "Sharpe",
+    "95% interval",
+    "drawdown",
+    "turnover",
+    "break-even",
+    "long-only",
+    "Sharpe",
+]
+
+
+def describe_backtest(trades: dict[str, Any], params: Params) -> str:
+    """Of the chosen variant."""
+    arms = {model: trades["models"][model][params.variant] for model in params.models}
+    rows = [[model, *_cells(arm["long_short"]), *_cells(arm["long_only"])[:2]] for model, arm in arms.items()]
+    rows.append(["holding all", *_cells(trades["equal_weight"])])
+    note = f"Traded from the next open to the one after, at {trades['cost_bps']:g} basis points a trade."
+    if params.target != "open_to_close":
+        note += " The gap cannot be traded at the previous close, so forecasting it earns nothing here."
+    return f"{textwrap.fill(note, WIDTH)}\n\n{plain_table(_HEADERS, rows)}"
+
+
+def _cells(figures: dict[str, float]) -> list[str]:
+    def shown(name: str, style: str, unit: str = "") -> str:
+        return "-" if math.isnan(figures[name]) else f"{figures[name]:{style}}{unit}"
+
+    interval = f"{shown('sharpe_low', '+.1f')} to {shown('sharpe_high', '+.1f')}".replace("- to -", "-")
+    costs = [shown("drawdown", ".1%"), shown("turnover", ".0%"), shown("break_even_bps", "+.1f", " bp")]
+    return [shown("return", "+.1%"), shown("sharpe", "+.1f"), interval, *costs]

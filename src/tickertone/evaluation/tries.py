@@ -1,0 +1,45 @@
+"""How many times the question has been asked of a dataset."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from tickertone.params import Params
+from tickertone.paths import study_root
+
+_EXPERIMENT = re.compile(r"refs/exps/[0-9a-f]{2}/[0-9a-f]+/.+")  # DVC keeps its queue under other names
+
+
+def count_tries(params: Params) -> int:
+    """The distinct settings with `variant: sentiment` among DVC's experiments, committed runs and this one."""
+    refs = filter(_EXPERIMENT.fullmatch, _git("for-each-ref", "--format=%(refname)", "refs/exps").split())
+    commits = _git("log", "--branches", "--tags", "--format=%H", "--", "metrics/summary.json").split()
+    wanted = "".join(f"{revision}:./params.yaml\n" for revision in (*refs, *commits))
+    blobs = re.findall(
+        r"^blob (\w+)$", _git("cat-file", "--batch-check=%(objecttype) %(objectname)", given=wanted), re.M
+    )
+    texts = [Path("params.yaml").read_text(encoding="utf-8"), *(_git("cat-file", "blob", blob) for blob in set(blobs))]
+    return max(1, len({_settings(text, params.dataset) for text in texts} - {None}))
+
+
+def _settings(text: str, dataset: str) -> str | None:
+    """What shaped a run's verdict, or None for a run of another dataset or of a control."""
+    try:
+        params: dict[str, Any] = YAML(typ="safe", pure=True).load(text)
+        if (params["dataset"], params["variant"]) != (dataset, "sentiment"):
+            return None
+        used = {"datasets": params["datasets"][dataset], "train": [params["train"][name] for name in params["models"]]}
+        unused = {"controls": None, "evaluate": params["evaluate"] | {"cost_bps": None}}
+        return json.dumps(params | used | unused, sort_keys=True, default=str)
+    except (YAMLError, LookupError, TypeError, ValueError):  # a commit whose params never ran
+        return None
+
+
+def _git(*arguments: str, given: str = "") -> str:
+    """Nothing, outside a repository."""
+    command = ["git", "-C", str(study_root()), *arguments]
+    return subprocess.run(command, input=given, capture_output=True, encoding="utf-8", errors="replace").stdout
