@@ -4,7 +4,7 @@ import click
 
 from tickertone import tables
 from tickertone.features.controls import from_sources, text_sources
-from tickertone.features.sentiment import count_features, text_features
+from tickertone.features.sentiment import only_the_count, text_features
 from tickertone.features.table import feature_table
 from tickertone.params import CONTROL, load_params
 from tickertone.paths import Paths
@@ -19,9 +19,11 @@ def features(variant: str) -> None:
     paths = Paths(params.dataset)
     prices = tables.read_table(paths.prepared / "prices.parquet")
     general, overnight = (read_daily(paths.sentiment / name) for name in ("general.csv", "overnight.csv"))
-    text = (count_features if variant == "count_only" else text_features)(general, overnight, params.decision)
+    text = text_features(general, overnight, params.decision)
     calendar = calendar_for(prices, params.data.exchange)
-    text = from_sources(text, text_sources(text.index, variant, calendar, params.controls))
+    text = from_sources(text, text_sources(text.index, variant, calendar, params))
+    if variant == "count_only":
+        text = only_the_count(text)
     if variant == CONTROL:
         text = text[[]]  # the same days, and nothing made from text
 

@@ -37,7 +37,7 @@ def graph() -> None:
         sources = None
         if variant not in WORDLESS:
             topics = topic_features(*(read_daily(paths.sentiment / name) for name in ("topics.csv", "own_words.csv")))
-            sources = text_sources(topics.index, variant, calendar, params.controls)
+            sources = text_sources(topics.index, variant, calendar, params)
             extras, study["topics"] = [*extras, from_sources(topics, sources)], params.topics.keywords
         counts[variant] = write_graphs(node_table(features, *extras), study, params, variant)
         tweets = counts[variant]["tweets"] = (

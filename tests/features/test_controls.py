@@ -8,24 +8,26 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file
 
 from tests.stages import run_stage, run_to_features
-from tests.studies import set_params
+from tests.studies import PROJECT, set_params
 from tickertone import tables
 from tickertone.calendar import TradingCalendar
 from tickertone.errors import InputError
 from tickertone.features.controls import from_sources, text_sources
-from tickertone.params import Controls
+from tickertone.params import Controls, load_params
 from tickertone.paths import METRICS, Paths
 
 PATHS = Paths("demo")
 CALENDAR = TradingCalendar("XNYS", pd.Timestamp("2024-01-02"), pd.Timestamp("2024-01-31"))
 DATES = CALENDAR.closes["2024-01":"2024-01"].index
-SETTINGS = Controls(stale_days=3, seed=0)
+PARAMS = load_params(PROJECT / "params.yaml").model_copy(update={"controls": Controls(stale_days=3, seed=0)})
 
 
-def placebo(cells, variant):
+def placebo(cells, variant, **changes):
     days = pd.MultiIndex.from_tuples([(DATES[day], ticker) for day, ticker in cells], names=["date", "ticker"])
     inputs = pd.DataFrame({"tone": np.arange(1.0, len(days) + 1)}, days)
-    return inputs["tone"], from_sources(inputs, text_sources(days, variant, CALENDAR, SETTINGS))["tone"]
+    return inputs["tone"], from_sources(
+        inputs, text_sources(days, variant, CALENDAR, PARAMS.model_copy(update=changes))
+    )["tone"]
 
 
 @given(st.lists(st.tuples(st.integers(1, 9), st.sampled_from("ABCDE")), unique=True))
@@ -43,6 +45,8 @@ def test_stale_text_is_late_by_trading_days_and_blank_at_first():
 def test_what_cannot_be_a_control_is_refused(tiny):
     with pytest.raises(InputError, match="only one has any"):
         placebo([(0, "A"), (1, "A")], "shuffled_text")
+    with pytest.raises(InputError, match="no placebo"):
+        placebo([(0, "A"), (0, "B")], "shuffled_text", excess=True)
     set_params(Path("params.yaml"), {"variant": "stale_text", "models": ["lstm"], "train.lstm.sizes": "paper"})
     with pytest.raises(InputError, match=r"Set controls\.stale_days=74"):
         run_stage("check")

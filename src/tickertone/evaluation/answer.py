@@ -91,7 +91,11 @@ def _findings(results: Results) -> list[str]:
             if helped
             else "That helps no model."
         )
-        return [f"This run is a control, with {given}.", found, "`tickertone compare` sets sentiment against it."]
+        return [
+            f"This run is a control, with {given}.",
+            found,
+            "docs/controls.md shows how to test sentiment against it.",
+        ]
     useful, hollow = ([model for model in helped if (model in winners) == wins] for wins in (True, False))
     findings = []
     if useful:

@@ -67,7 +67,7 @@ def _correlation(first: np.ndarray, second: np.ndarray) -> dict[str, float]:
 
 def _one_class(shares: dict[str, float]) -> list[str]:
     return [
-        f"The scorer calls {share:.0%} of the texts {name}, so their scores say little. Check that it suits them."
+        f"The scorer calls {share:.0%} of the texts {name}, so their scores may say little. Check that it suits them."
         for name, share in shares.items()
         if share > _ONE_CLASS
     ]
@@ -80,7 +80,7 @@ def _wrong_times(correlations: list[dict[str, float]], planted: bool) -> list[st
     if not (peak["t"] > _SURE and peak["r"] > _CLEARLY * own) or (planted and peak["days"] > 0):
         return []
     days = f"{abs(peak['days'])} trading day{'s' * (abs(peak['days']) > 1)}"
-    side, cause = ("later", "early, which is a leak") if peak["days"] > 0 else ("earlier", "late")
+    side, cause = ("later", "early, which is a leak") if peak["days"] > 0 else ("earlier", "late, as dates alone are")
     return [
         f"Sentiment agrees better with the return {days} {side} (r = {peak['r']:.2f}) than with its own day's "
         f"({own:.2f}). The texts' times may be too {cause}: check their zone, and that they are times of publication."

@@ -5,7 +5,7 @@ import textwrap
 from typing import Any
 
 from tickertone.evaluation.screen import WIDTH, plain_table
-from tickertone.params import Params
+from tickertone.params import CONTROL, Params
 
 _HEADERS = [
     "long-short",
@@ -15,19 +15,22 @@ _HEADERS = [
     "drawdown",
     "turnover",
     "break-even",
+    "Sharpe, no text",
     "long-only",
-    "Sharpe",
 ]
 
 
 def describe_backtest(trades: dict[str, Any], params: Params) -> str:
     """Of the chosen variant."""
-    arms = {model: trades["models"][model][params.variant] for model in params.models}
-    rows = [[model, *_cells(arm["long_short"]), *_cells(arm["long_only"])[:2]] for model, arm in arms.items()]
+    rows = []
+    for model in params.models:
+        chosen, control = (trades["models"][model][variant] for variant in (params.variant, CONTROL))
+        others = (_cells(figures)[1] for figures in (control["long_short"], chosen["long_only"]))
+        rows.append([model, *_cells(chosen["long_short"]), *others])
     rows.append(["holding all", *_cells(trades["equal_weight"])])
-    note = f"Traded from the next open to the one after, at {trades['cost_bps']:g} basis points a trade."
+    note = f"Backtest, from the next day's first price, at {trades['cost_bps']:g} basis points a trade."
     if params.target != "open_to_close":
-        note += " The gap cannot be traded at the previous close, so forecasting it earns nothing here."
+        note += " The forecast gap cannot be traded at the previous close, and is no part of these returns."
     return f"{textwrap.fill(note, WIDTH)}\n\n{plain_table(_HEADERS, rows)}"
 
 

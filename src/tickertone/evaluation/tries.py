@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from tickertone.params import Params
 from tickertone.paths import study_root
 
 _EXPERIMENT = re.compile(r"refs/exps/[0-9a-f]{2}/[0-9a-f]+/.+")  # DVC keeps its queue under other names
+_ONLY_ADD_DATA = ("end", "refresh")  # a daily update is not another try
 
 
 def count_tries(params: Params) -> int:
@@ -32,14 +34,18 @@ def _settings(text: str, dataset: str) -> str | None:
         params: dict[str, Any] = YAML(typ="safe", pure=True).load(text)
         if (params["dataset"], params["variant"]) != (dataset, "sentiment"):
             return None
-        used = {"datasets": params["datasets"][dataset], "train": [params["train"][name] for name in params["models"]]}
-        unused = {"controls": None, "evaluate": params["evaluate"] | {"cost_bps": None}}
-        return json.dumps(params | used | unused, sort_keys=True, default=str)
+        block = {key: value for key, value in params["datasets"][dataset].items() if key not in _ONLY_ADD_DATA}
+        models = {name: params["train"][name] for name in params["models"]}
+        used = params | {"datasets": block, "models": models, "train": None, "controls": None}
+        used["evaluate"] = params["evaluate"] | {"cost_bps": None}
+        return json.dumps(json.loads(json.dumps(used, default=str), parse_int=float), sort_keys=True)  # 2 is 2.0
     except (YAMLError, LookupError, TypeError, ValueError):  # a commit whose params never ran
         return None
 
 
 def _git(*arguments: str, given: str = "") -> str:
     """Nothing, outside a repository."""
+    if not shutil.which("git"):
+        return ""
     command = ["git", "-C", str(study_root()), *arguments]
     return subprocess.run(command, input=given, capture_output=True, encoding="utf-8", errors="replace").stdout

@@ -18,11 +18,9 @@ def text_features(general: pd.DataFrame, overnight: pd.DataFrame, decision: Deci
     return pd.DataFrame(features).add_prefix(TEXT)
 
 
-def count_features(general: pd.DataFrame, overnight: pd.DataFrame, decision: Decision) -> pd.DataFrame:
-    """How much was said, and nothing of what. Unlike the inputs above, these are for models that read texts too."""
-    tables = {"count": general, "overnight_count": overnight} if decision == "open" else {"count": general}
-    counts = {name: np.log1p(table.set_index(["date", "ticker"])["count"]) for name, table in tables.items()}
-    return pd.DataFrame(counts).add_prefix(CONTEXT + TEXT)
+def only_the_count(features: pd.DataFrame) -> pd.DataFrame:
+    """How much was said, and nothing of what. Unlike the inputs above, it is for models that read texts too."""
+    return features[[f"{TEXT}count"]].add_prefix(CONTEXT)
 
 
 def evidence(daily: pd.DataFrame) -> pd.Series:
