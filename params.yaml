@@ -190,7 +190,7 @@ datasets:
       seeds: 2
       lookback: 10
       batch: 128
-      epochs: 10
+      epochs: 8
       patience: 3
   stocknet:
     source: stocknet

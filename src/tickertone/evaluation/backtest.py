@@ -1,6 +1,7 @@
 """What trading on each forecast would have earned."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -56,9 +57,7 @@ def performance(gross: np.ndarray, turnover: np.ndarray, settings: Evaluate) -> 
     wealth = np.cumprod(np.r_[1.0, (1 + net).clip(min=0)])
     low = high = np.nan
     if len(net) >= LEAST_DAYS and net.std() > 0:
-        resamples = CircularBlockBootstrap(block_days(len(net)), net, seed=settings.seed)
-        drawn = np.array([net[resamples.update_indices()] for _ in range(settings.resamples)])
-        low, high = np.nanquantile(_sharpe(drawn), [0.025, 0.975])
+        low, high = np.nanquantile(_sharpe(net[_resampled_days(len(net), settings)]), [0.025, 0.975])
     return {
         "return": float(wealth[-1] - 1),
         "sharpe": float(_sharpe(net)),
@@ -68,6 +67,12 @@ def performance(gross: np.ndarray, turnover: np.ndarray, settings: Evaluate) -> 
         "turnover": float(turnover.mean()),
         "break_even_bps": float(gross.sum() / turnover.sum() / _BASIS_POINT) if turnover.any() else np.nan,
     }
+
+
+@lru_cache(maxsize=1)
+def _resampled_days(days: int, settings: Evaluate) -> np.ndarray:
+    bootstrap = CircularBlockBootstrap(block_days(days), np.arange(days), seed=settings.seed)
+    return np.array([bootstrap.update_indices() for _ in range(settings.resamples)])
 
 
 def _shares(sizes: pd.DataFrame) -> pd.DataFrame:

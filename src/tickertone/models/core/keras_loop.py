@@ -12,6 +12,7 @@ import pandas as pd
 from tickertone.features.windows import Examples, Windows
 from tickertone.models.core.stopping import Weights, train_until_no_better
 from tickertone.params import Sizes
+from tickertone.paths import cache_folder
 
 os.environ["KERAS_BACKEND"] = "jax"  # Keras reads this when it is first imported
 
@@ -19,6 +20,9 @@ import jax
 import keras
 
 jax.config.update("jax_cpu_enable_async_dispatch", False)  # each thread then computes its own steps
+# Each stage is a new process, and would otherwise spend seconds compiling what the one before it already has.
+jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "compiled"))
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 _PREDICT_BATCH = 512
 
