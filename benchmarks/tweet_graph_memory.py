@@ -30,7 +30,7 @@ def write_params(**settings: object) -> None:
     params["datasets"]["demo"].update(start=f"{START:%Y-%m-%d}", end=f"{END:%Y-%m-%d}")
     params["datasets"]["demo"]["sizes"].update(first_test="2019-07-01", fold_days=126, folds=1, seeds=1, epochs=2)
     params["datasets"]["demo"]["sizes"].update(batch=settings.pop("batch", 128))
-    params["train"]["tweet_gnn"].update(settings)
+    params["train"]["tweet_gnn"].update({"sizes": "dataset", "components": 16} | settings)
     YAML().dump(params, Path("params.yaml"))
 
 
@@ -46,9 +46,12 @@ def write_inputs() -> None:
     tables.write_table(hashes.assign(score=rng.uniform(-1, 1, TEXTS)), PATHS.sentiment / TEXT_SCORES)
     tables.write_table(hashes, PATHS.embeddings / HASHES)
     tables.write_manifest({"meaning": "generated"}, PATHS.embeddings)
-    vectors = np.lib.format.open_memmap(PATHS.embeddings / VECTORS, "w+", np.float16, (TEXTS, DIMENSIONS))
-    for chunk in np.array_split(vectors, TEXTS // CHUNK):
-        chunk[:] = rng.random(chunk.shape, np.float32)
+    with (PATHS.embeddings / VECTORS).open("wb") as file:  # not mapped, or each stage would inherit this peak
+        np.lib.format.write_array_header_1_0(
+            file, {"descr": "<f2", "fortran_order": False, "shape": (TEXTS, DIMENSIONS)}
+        )
+        for start in range(0, TEXTS, CHUNK):
+            rng.random((min(CHUNK, TEXTS - start), DIMENSIONS), np.float32).astype("<f2").tofile(file)
 
     daily = prices[["date", "ticker"]].assign(score=0.0, count=1, known_at=prices["date"].map(calendar.closes))
     tables.write_manifest({"text": {}}, PATHS.sentiment)
