@@ -11,6 +11,9 @@ from pathlib import Path
 import pandas as pd
 from ruamel.yaml import YAML
 
+from tickertone.paths import LABELLED
+from tickertone.sources.simulated.texts import labelled_texts
+
 PROJECT = Path(__file__).parents[1]
 
 # A demo of three companies over one year, quick to train.
@@ -42,6 +45,13 @@ def set_params(file, changes):
             block = block[parent]
         block[last] = value
     yaml.dump(params, file)
+
+
+def use_many_labels():
+    """The demo's few labelled texts suit a pretrained encoder. A scorer that starts from nothing needs more."""
+    LABELLED.mkdir(parents=True, exist_ok=True)
+    labelled_texts(800, seed=1).to_csv(LABELLED / "many.csv", index=False)
+    set_params(Path("params.yaml"), {"datasets.demo.labels": "many.csv"})
 
 
 @dataclass

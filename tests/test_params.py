@@ -41,7 +41,7 @@ def test_values_as_dvc_rewrites_them_keep_their_type(tiny):
     file = Path("params.yaml")
     file.write_text(file.read_text().replace("tickers:", "tickers: [ON, NA, NO] #", 1).replace("0.00015", "1e-05"))
     assert load_params().data.tickers == ["ON", "NA", "NO"]
-    assert load_params().fit_scorer.learning_rate == 0.00001
+    assert load_params().fit_scorer.finetuned.learning_rate == 0.00001
 
 
 def test_a_missing_or_broken_file_is_named(tmp_path):

@@ -63,7 +63,7 @@ def test_a_pulled_output_spares_the_work_on_a_new_machine(classifier, tmp_path, 
     first = embed(TEXTS[:2], classifier)
     shutil.rmtree(tmp_path / "cache")
     assert np.array_equal(embed(TEXTS[::-1], classifier)[[-1, -2]], first)
-    assert "Embedding 2 texts with" in capsys.readouterr().err.splitlines()[-1]
+    assert "Embedding 2 texts with" in capsys.readouterr().err.split("in the cache.")[1]
 
 
 def test_the_scorers_pass_also_gives_its_embeddings(classifier, tmp_path, capsys):

@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.stages import run_stage
-from tests.studies import set_params
+from tests.studies import set_params, use_many_labels
 from tickertone import tables
 from tickertone.cli import main
 from tickertone.errors import InputError
@@ -115,6 +115,7 @@ def test_training_shares_no_text_with_validation(tiny):
 
 @pytest.mark.parametrize("name", ["svm", "finetuned", "accurate", "distilled"])
 def test_a_built_in_scorer_learns_good_from_bad(tiny, classifier, name):
+    use_many_labels()
     recipe = {"base": str(classifier), "learning_rate": 0.005, "epochs": 6, "nudge": 0.2}
     changes = {f"fit_scorer.{each}.{key}": value for each in ("finetuned", "accurate") for key, value in recipe.items()}
     if name == "distilled":  # its student starts out knowing nothing

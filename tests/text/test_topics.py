@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.stages import run_stage
-from tests.studies import PROJECT, set_params
+from tests.studies import PROJECT, set_params, use_many_labels
 from tickertone import tables
 from tickertone.calendar import TradingCalendar
 from tickertone.errors import InputError
@@ -164,6 +164,8 @@ def test_the_stage_covers_the_days_of_general_sentiment(tiny):
 
 
 def test_one_text_gives_two_companies_opposite_signs(tiny):
+    use_many_labels()
+    run_stage("fit_scorer")
     replace_texts("SIMAW raises its full-year outlook while SIMBA suspends its dividend", ["SIMAW", "SIMBA"], None)
     run_stage("topics")
     scores = daily("own_words").query("count > 0").set_index("ticker")["score"]

@@ -28,8 +28,8 @@ class MarketData:
     earnings: pd.DataFrame = field(default_factory=lambda: tables.empty_table(tables.EARNINGS))
     coverage: pd.DataFrame | None = None
     names: dict[str, list[str]] = field(default_factory=dict)
-    sectors: dict[str, str] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
+    sectors: dict[str, str] = field(default_factory=dict)
 
     def save(self, folder: Path, origin: str) -> None:
         for name, schema in _SCHEMAS.items():
