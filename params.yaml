@@ -29,14 +29,6 @@ fit_scorer:
     nudge: 0.4
     plain_epochs: 1
     length_jitter: 3
-  distilled:
-    texts: 12000
-    epochs: 2
-    batch: 64
-    learning_rate: 0.0001
-    nudge: 0
-    plain_epochs: 0
-    length_jitter: 3
   holdout: 0.05
   seed: 0
 

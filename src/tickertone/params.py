@@ -89,9 +89,11 @@ class Prepare(Section):
     max_silence: PositiveInt
 
 
-class Training(Section):
-    """How a scorer's network is trained."""
+class Recipe(Section):
+    """How an encoder is fine-tuned."""
 
+    base: str
+    revision: str | None
     epochs: PositiveInt
     batch: PositiveInt
     learning_rate: PositiveFloat
@@ -100,19 +102,9 @@ class Training(Section):
     length_jitter: NonNegativeInt  # tokens; batches are of similar length, yet differ between epochs
 
 
-class Recipe(Training):
-    base: str
-    revision: str | None
-
-
-class Distilling(Training):
-    texts: PositiveInt  # unlabelled ones
-
-
 class FitScorer(Section):
     finetuned: Recipe
     accurate: Recipe
-    distilled: Distilling
     holdout: Annotated[float, Field(gt=0, le=0.5)]
     seed: NonNegativeInt
 

@@ -113,14 +113,11 @@ def test_training_shares_no_text_with_validation(tiny):
     assert sorted([*train["text"], *held_out["text"]]) == sorted(TEXTS[10:])
 
 
-@pytest.mark.parametrize("name", ["svm", "finetuned", "accurate", "distilled"])
+@pytest.mark.parametrize("name", ["svm", "finetuned", "accurate"])
 def test_a_built_in_scorer_learns_good_from_bad(tiny, classifier, name):
     use_many_labels()
     recipe = {"base": str(classifier), "learning_rate": 0.005, "epochs": 6, "nudge": 0.2}
     changes = {f"fit_scorer.{each}.{key}": value for each in ("finetuned", "accurate") for key, value in recipe.items()}
-    if name == "distilled":  # its student starts out knowing nothing
-        changes |= {"fit_scorer.finetuned.learning_rate": 1e-9, "fit_scorer.distilled.learning_rate": 0.005}
-        changes |= {"fit_scorer.distilled.texts": 1500, "fit_scorer.distilled.epochs": 8}
     set_params(Path("params.yaml"), {"datasets.demo.scorer": name, **changes})
     shutil.rmtree(PATHS.scorer)
     run_stage("fit_scorer")

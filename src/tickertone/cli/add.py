@@ -33,9 +33,7 @@ _FEWEST_TEST_DAYS = 60
 @click.option("--earnings", multiple=True, type=_PATH, help="EPS by announcement date: a file or a folder.")
 @click.option("--eps-basis", type=click.Choice(["reported", "adjusted"]), help="Whether EPS allows for later splits.")
 @click.option("--name", "names", multiple=True, metavar="TICKER=NAME", help="What texts call a company.")
-@click.option(
-    "--scorer", metavar="NAME", help="finetuned (default), distilled, accurate, svm, vendor, a hub id or a folder."
-)
+@click.option("--scorer", metavar="NAME", help="finetuned (default), accurate, svm, vendor, a hub id or a folder.")
 @click.option("--trust-tags/--no-trust-tags", default=None, help="Link texts by their ticker tags alone.")
 @click.option("--replace", is_flag=True, help="Swap the dataset's files of the same names for these.")
 @click.option("--remove", multiple=True, metavar="FILE", type=click.Path(path_type=Path), help="Take a file out.")

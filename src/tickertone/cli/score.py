@@ -7,7 +7,7 @@ import click
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--model", required=True, help="A classifier's hub id or folder; or finetuned, distilled, accurate, svm.")
+@click.option("--model", required=True, help="A classifier's hub id or folder; or finetuned, accurate, svm.")
 @click.option("--revision", help="The hub model's commit.  [default: its latest]")
 @click.option("--column", help="The column that holds the text, where its header does not say.")
 def score(file: Path, model: str, revision: str | None, column: str | None) -> None:

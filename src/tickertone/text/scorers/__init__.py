@@ -13,7 +13,6 @@ from tickertone.text.scorers.base import Scorer, label_signs
 BUILT_IN = {
     "finetuned": "tickertone.text.scorers.finetuned",
     "accurate": "tickertone.text.scorers.accurate",
-    "distilled": "tickertone.text.scorers.distilled",
     "svm": "tickertone.text.scorers.svm",
 }
 VENDOR = "vendor"  # the texts come with their scores

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from tickertone.params import Params, Training
+from tickertone.params import Params
 from tickertone.progress import progress_bar
 from tickertone.sources.labelled import LABELS
 from tickertone.text import networks
@@ -21,39 +21,21 @@ _SMOOTHING = 0.1
 
 
 def fit(recipe: str, train: pd.DataFrame, held_out: pd.DataFrame, params: Params, folder: Path) -> dict[str, Any]:
-    settings = getattr(params.fit_scorer, recipe)
-    base, examples = find_model(settings.base, settings.revision), (train["text"].tolist(), smoothed(train["label"]))
-    choices = train_network(base, examples, held_out, settings, params, folder)
-    return {"base": settings.base, "base_revision": base.name, **choices}
-
-
-def smoothed(labels: pd.Series) -> np.ndarray:
-    """[texts, classes]: the probabilities that a network should give."""
-    return ((1 - _SMOOTHING) * np.eye(len(LABELS))[labels] + _SMOOTHING / len(LABELS)).astype(np.float32)
-
-
-def train_network(
-    base: Path,
-    examples: tuple[list[str], np.ndarray],
-    held_out: pd.DataFrame,
-    settings: Training,
-    params: Params,
-    folder: Path,
-) -> dict[str, Any]:
     """Train with AdamW, warm-up and linear decay, and save the epoch with the lowest loss on `held_out`."""
     from transformers import get_linear_schedule_with_warmup
 
-    device, dtype, *_ = networks.back_end(params.score)
+    settings, (device, dtype, *_) = getattr(params.fit_scorer, recipe), networks.back_end(params.score)
     torch.manual_seed(params.fit_scorer.seed)
     rng = np.random.default_rng(params.fit_scorer.seed)
+    base = find_model(settings.base, settings.revision)
     tokenizer, network = _new_classifier(base)
     network.to(device)
     encoded, held_out_encoded = (
-        networks.encode(tokenizer, network, texts, params.score.max_tokens)
-        for texts in (examples[0], held_out["text"].tolist())
+        networks.encode(tokenizer, network, table["text"].tolist(), params.score.max_tokens)
+        for table in (train, held_out)
     )
-    lengths, targets = np.array([len(tokens) for tokens in encoded]), torch.tensor(examples[1])
-    batches_per_epoch = -(-len(encoded) // settings.batch)
+    lengths, labels = np.array([len(tokens) for tokens in encoded]), torch.tensor(train["label"].tolist())
+    batches_per_epoch = -(-len(train) // settings.batch)
     steps = settings.epochs * batches_per_epoch
     optimizer = _optimizer(network, settings.learning_rate)
     schedule = get_linear_schedule_with_warmup(optimizer, steps // 10, steps)
@@ -67,20 +49,20 @@ def train_network(
             nudge = settings.nudge if epoch > settings.plain_epochs else 0
             for batch in (batches[index] for index in rng.permutation(len(batches))):
                 inputs = tokenizer.pad({"input_ids": [encoded[row] for row in batch]}, return_tensors="pt").to(device)
-                _add_gradients(network, inputs, targets[batch].to(device), nudge, dtype == torch.bfloat16)
+                _add_gradients(network, inputs, labels[batch].to(device), nudge, dtype == torch.bfloat16)
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 optimizer.step()
                 schedule.step()
                 optimizer.zero_grad()
                 bar.update()
-            curve.append(_assess(network.eval(), held_out_encoded, held_out["label"]))
+            curve.append(_assess(network.eval(), held_out_encoded, held_out["label"].to_numpy()))
             if epoch == 1 or curve[-1]["loss"] == min(point["loss"] for point in curve):
                 best_epoch, best_weights = epoch, copy.deepcopy(network.state_dict())
 
     network.load_state_dict(best_weights)
     network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
-    return {"held_out_by_epoch": curve, "epoch": best_epoch}
+    return {"base": settings.base, "base_revision": base.name, "held_out_by_epoch": curve, "epoch": best_epoch}
 
 
 def fit_key(recipe: str, params: Params) -> object:
@@ -112,7 +94,7 @@ def _optimizer(network: Any, learning_rate: float) -> Any:
     return torch.optim.AdamW(groups, learning_rate, weight_decay=0.01, fused=True)
 
 
-def _add_gradients(network: Any, inputs: Any, targets: Any, nudge: float, use_bf16: bool) -> None:
+def _add_gradients(network: Any, inputs: Any, labels: Any, nudge: float, use_bf16: bool) -> None:
     """Of the loss on a batch, and again with its embeddings nudged in the direction that hurts most."""
 
     def backward(shift: Any) -> Any:
@@ -120,7 +102,7 @@ def _add_gradients(network: Any, inputs: Any, targets: Any, nudge: float, use_bf
         embedded.retain_grad()
         with torch.autocast(network.device.type, torch.bfloat16, enabled=use_bf16):
             logits = network(inputs_embeds=embedded, attention_mask=inputs["attention_mask"]).logits
-        torch.nn.functional.cross_entropy(logits.float(), targets).backward()
+        torch.nn.functional.cross_entropy(logits.float(), labels, label_smoothing=_SMOOTHING).backward()
         return embedded.grad
 
     slope = backward(0.0)
@@ -128,8 +110,10 @@ def _add_gradients(network: Any, inputs: Any, targets: Any, nudge: float, use_bf
         backward(nudge * slope / (slope.norm(dim=(1, 2), keepdim=True) + 1e-12))
 
 
-def _assess(network: Any, encoded: list[list[int]], labels: pd.Series) -> dict[str, float]:
+def _assess(network: Any, encoded: list[list[int]], labels: np.ndarray) -> dict[str, float]:
     positions, batches = zip(*networks.token_batches(network, encoded), strict=True)
     rows, chances = np.concatenate(positions), np.concatenate([networks.probabilities(network, x) for x in batches])
-    loss = -(smoothed(labels)[rows] * np.log(chances)).sum(axis=1).mean()
-    return {"loss": float(loss), "accuracy": float((chances.argmax(axis=1) == labels.to_numpy()[rows]).mean())}
+    loss = torch.nn.functional.cross_entropy(
+        torch.tensor(chances).log(), torch.tensor(labels[rows]), label_smoothing=_SMOOTHING
+    )
+    return {"loss": loss.item(), "accuracy": float((chances.argmax(axis=1) == labels[rows]).mean())}
