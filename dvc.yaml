@@ -88,6 +88,7 @@ stages:
     outs:
       - data/sentiment/${dataset}/diagnostics.json
       - data/sentiment/${dataset}/general.csv
+      - data/sentiment/${dataset}/moves.csv
       - data/sentiment/${dataset}/overnight.csv
       - data/sentiment/${dataset}/manifest.json
       - data/sentiment/${dataset}/scores.parquet:
@@ -227,6 +228,7 @@ stages:
       - data/receipts/${dataset} # stands for the predictions that params name
       - data/scorers/${dataset}/manifest.json
       - data/sentiment/${dataset}/diagnostics.json
+      - data/sentiment/${dataset}/moves.csv
       - stages/evaluate.py
       - src/tickertone/evaluation
     params: [dataset, decision, evaluate, excess, models, target, tweet_graph.late_counts, variant]

@@ -9,6 +9,7 @@ models: [ridge, boosted, arima, lstm, gru, stgnn, tweet_gnn, mix_bigru] # also m
 prepare:
   duplicate_days: 3
   max_silence: 15
+  move_reports: keep # or drop: texts that report a move of a price
 
 fit_scorer:
   finetuned:

@@ -11,6 +11,7 @@ from tickertone.evaluation.tries import count_tries
 from tickertone.models.core.receipts import keep_receipts
 from tickertone.params import CONTROL, load_params
 from tickertone.paths import METRICS, Paths
+from tickertone.text.daily import read_daily
 
 
 @click.command()
@@ -18,7 +19,7 @@ def evaluate() -> None:
     params = load_params()
     paths, arms = Paths(params.dataset), study.arms(params)
     predictions = {arm: tables.read_table(paths.predictions(*arm)) for arm in arms}
-    results = study.evaluate(predictions, params, count_tries(params))
+    results = study.evaluate(predictions, params, count_tries(params), read_daily(paths.sentiment / "moves.csv"))
     trades = backtest(predictions, tables.read_table(paths.features(CONTROL)), params.evaluate)
     diagnostics = tables.read_json(paths.sentiment / "diagnostics.json")
     keep_receipts(paths, arms)

@@ -4,7 +4,7 @@ import click
 
 from tickertone import tables
 from tickertone.features.controls import from_sources, text_sources
-from tickertone.features.sentiment import only_the_count, text_features
+from tickertone.features.sentiment import only_the_count, opening_features, text_features
 from tickertone.features.table import feature_table
 from tickertone.params import CONTROL, load_params
 from tickertone.paths import Paths
@@ -20,6 +20,8 @@ def features(variant: str) -> None:
     prices = tables.read_table(paths.prepared / "prices.parquet")
     general, overnight = (read_daily(paths.sentiment / name) for name in ("general.csv", "overnight.csv"))
     text = text_features(general, overnight, params.decision)
+    if params.decision == "open":
+        text = text.join(opening_features(general, overnight))
     calendar = calendar_for(prices, params.data.exchange)
     text = from_sources(text, text_sources(text.index, variant, calendar, params))
     if variant == "count_only":
@@ -32,6 +34,8 @@ def features(variant: str) -> None:
     study["universe"] = sorted(prices["ticker"].unique())  # so that training can name every ticker it leaves out
     if variant != CONTROL:
         study["text"] = tables.read_manifest(paths.sentiment)["text"]
+    if variant in ("shuffled_text", "stale_text"):
+        study["controls"] = params.controls.model_dump()
     tables.write_table(table, paths.features(variant), data=params.data.origin, exchange=params.data.exchange, **study)
 
 

@@ -10,7 +10,7 @@ from tickertone.paths import Paths
 from tickertone.progress import say
 from tickertone.sources.base import MarketData
 from tickertone.text.coverage import covered_days
-from tickertone.text.daily import daily_sentiment, overnight_sentiment, write_daily
+from tickertone.text.daily import daily_sentiment, move_reports, overnight_sentiment, write_daily
 from tickertone.text.preparation import calendar_for
 from tickertone.text.scorers.base import fingerprint
 from tickertone.text.scoring import score_dataset
@@ -27,6 +27,7 @@ def score() -> None:
     days = covered_days(data.coverage, calendar, params.decision)
     write_daily(daily_sentiment(scored, days, calendar, params.decision, params.score), paths.sentiment / "general.csv")
     write_daily(overnight_sentiment(scored, days, calendar, params.decision), paths.sentiment / "overnight.csv")
+    write_daily(move_reports(scored, days, calendar, params.decision), paths.sentiment / "moves.csv")
     diagnostics = diagnose(data, scored["score"], calendar, planted=params.data.origin == "simulated")
     tables.write_json({"data": params.data.origin, **diagnostics}, paths.sentiment / "diagnostics.json")
     for warning in diagnostics["warnings"]:

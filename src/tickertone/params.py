@@ -87,6 +87,7 @@ class Dataset(Section):
 class Prepare(Section):
     duplicate_days: PositiveFloat
     max_silence: PositiveInt
+    move_reports: Literal["keep", "drop"]
 
 
 class Recipe(Section):

@@ -31,6 +31,7 @@ EARNINGS: Schema = {"date": DAY, "ticker": "str", "eps": "float64"}
 # Spans [start, end) in which a ticker's text was collected.
 COVERAGE: Schema = {"ticker": "str", "start": INSTANT, "end": INSTANT}
 SENTIMENT: Schema = {"date": DAY, "ticker": "str", "score": "float64", "count": "int64", "known_at": INSTANT}
+OVERNIGHT: Schema = {**SENTIMENT, "recent": "float64"}
 TOPIC_SENTIMENT: Schema = {"date": DAY, "ticker": "str", "topic": "str", **SENTIMENT}
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 
-def forecast_pair(rng, days=250, tickers=10, skill=0.0):
+def forecast_pair(rng, days=250, tickers=10, skill=0.0, noise=0.3):
     """A candidate and a control whose errors are alike. `skill` is the share of variance that the candidate knows."""
 
     def factor_panel(draw):
@@ -24,5 +24,5 @@ def forecast_pair(rng, days=250, tickers=10, skill=0.0):
     )
     return tuple(
         pd.DataFrame({"y_true": y_true.ravel(), "y_pred": (volatility * forecast).ravel()}, rows).reset_index()
-        for forecast in (known + 0.3 * slow_noise(), 0.3 * slow_noise())
+        for forecast in (known + noise * slow_noise(), noise * slow_noise())
     )

@@ -47,15 +47,17 @@ def test_metrics_agree_with_scikit_learn():
     assert scores["per_ticker"]["T0"]["ic"] == pytest.approx(stats.pearsonr(first["y_pred"], first["y_true"])[0])
 
 
-def words(candidate, control, tries=1):
-    params = load_params(PROJECT / "params.yaml").model_copy(update={"models": ["ridge"]})
+def words(candidate, control, tries=1, moves=None, **changes):
+    params = load_params(PROJECT / "params.yaml").model_copy(update={"models": ["ridge"], **changes})
     tables = {
         ("no_change", "no_sentiment"): control.assign(y_pred=0.0),
         ("majority", "no_sentiment"): control.assign(y_pred=1e-4),
         ("ridge", "no_sentiment"): control,
         ("ridge", "sentiment"): candidate,
     }
-    return " ".join(answer(evaluate({arm: complete(table) for arm, table in tables.items()}, params, tries)).split())
+    return " ".join(
+        answer(evaluate({arm: complete(table) for arm, table in tables.items()}, params, tries, moves)).split()
+    )
 
 
 def test_helping_a_model_that_loses_to_no_change_does_not_read_as_success():
@@ -86,3 +88,15 @@ def test_a_forecast_without_direction_has_no_correlation():
 @pytest.mark.parametrize(("tries", "sentence"), [(2, "stands for ridge"), (10**15, "stands for no model")])
 def test_many_tries_can_undo_a_finding(tries, sentence):
     assert sentence in words(*forecast_pair(np.random.default_rng(0), skill=0.3), tries)
+
+
+def test_a_gap_result_is_also_given_without_the_days_of_move_reports():
+    candidate, control = forecast_pair(np.random.default_rng(0))
+    reported = candidate.index % 7 == 0
+    candidate, control = candidate.assign(y_pred=candidate["y_true"] * reported), control.assign(y_pred=0.0)
+    moves = candidate[["date", "ticker"]].assign(count=reported.astype(int))
+    with_them, without = words(candidate, control, moves=moves, target="gap").split(
+        "2,142 forecasts that followed none"
+    )
+    assert "helps" in with_them and "ridge +0.00% +0.00% to +0.00% - inconclusive" in without
+    assert "followed none" not in words(candidate, control, moves=moves, decision="open", target="open_to_close")

@@ -26,6 +26,17 @@ def test_a_detectable_gain_is_found_about_four_times_in_five():
     assert 0.7 < np.mean([result["verdict"] == "helps" for result in results]) < 0.9
 
 
+def test_what_is_detectable_does_not_fall_when_both_forecasts_are_near_zero():
+    rng = np.random.default_rng(0)
+
+    timid = [judge(*forecast_pair(rng, noise=0.001)) for _ in range(30)]
+    bold = [judge(*forecast_pair(rng, noise=0.01)) for _ in range(30)]
+    assert np.mean([test["detectable"] for test in timid]) == pytest.approx(
+        np.mean([test["detectable"] for test in bold]), rel=0.2
+    )
+    assert min(test["detectable"] for test in timid) > 0.01
+
+
 def test_gain_is_the_share_of_loss_removed():
     candidate, control = forecast_pair(np.random.default_rng(0))
     candidate, control = candidate.assign(y_pred=candidate["y_true"] / 2), control.assign(y_pred=0.0)
@@ -48,7 +59,7 @@ def test_a_gain_within_the_spread_of_seeds_does_not_count():
 
 
 def test_trying_more_models_raises_the_bar():
-    borderline, nothing = (Gain(gain, 0.01, 50, 0.0, 300, 3000) for gain in (0.022, 0.0))
+    borderline, nothing = (Gain(gain, 0.01, 50, 0.0, 300, 3000, 0.03) for gain in (0.022, 0.0))
     alone, among_three = verdicts({"a": borderline})["a"], verdicts({"a": borderline, "b": nothing, "c": nothing})["a"]
     assert (alone["verdict"], among_three["verdict"]) == ("helps", "inconclusive")
     assert among_three["p_corrected"] == pytest.approx(3 * alone["p_value"])

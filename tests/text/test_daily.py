@@ -15,7 +15,7 @@ from tickertone.params import Score
 from tickertone.paths import Paths
 from tickertone.sources.base import MarketData
 from tickertone.text.coverage import covered_days, infer_coverage
-from tickertone.text.daily import daily_sentiment, overnight_sentiment, read_daily, write_daily
+from tickertone.text.daily import daily_sentiment, move_reports, overnight_sentiment, read_daily, write_daily
 
 CALENDAR = TradingCalendar("XNYS", pd.Timestamp("2024-01-01"), pd.Timestamp("2024-02-01"))
 PATHS = Paths("demo")
@@ -49,6 +49,26 @@ def test_evening_text_reaches_the_forecast_made_before_the_open():
     assert (last["date"].day, last["score"], last["known_at"]) == (9, -1, utc("2024-01-10 14:00")[0])
     overnight = overnight_sentiment(SCORED, covered_days(COVERAGE, CALENDAR, "open"), CALENDAR, "open")
     assert overnight["count"].tolist() == [0, 0, 0, 0, 1]
+
+
+NIGHT = pd.DataFrame(
+    {
+        "published_at": utc("2024-01-04 18:00", "2024-01-05 08:00", "2024-01-05 11:00", "2024-01-05 14:00"),
+        "text": ["Shares jump", "A new plant", "Down 4% before the bell", "Shares slump"],
+        "score": [1.0, 0.8, -0.6, -1.0],
+    }
+).assign(ticker="NA")
+
+
+def test_the_nights_tone_halves_every_three_hours_before_the_decision():
+    overnight = overnight_sentiment(NIGHT, covered_days(COVERAGE, CALENDAR, "open"), CALENDAR, "open")
+    assert overnight.set_index("date")["recent"]["2024-01-04"] == pytest.approx(0.8 / 4 - 0.6 / 2)
+
+
+@pytest.mark.parametrize(("decision", "counts"), [("open", {4: 1}), ("close", {4: 1, 5: 2})])
+def test_move_reports_are_counted_since_the_last_price_or_decision(decision, counts):
+    table = move_reports(NIGHT, covered_days(COVERAGE, CALENDAR, decision), CALENDAR, decision).query("count > 0")
+    assert dict(zip(table["date"].dt.day, table["count"], strict=True)) == counts
 
 
 def test_the_csv_keeps_the_ticker_na(tmp_path):

@@ -4,6 +4,7 @@ import click
 
 from tickertone.cli.acl18 import acl18
 from tickertone.cli.add import add
+from tickertone.cli.audit import audit
 from tickertone.cli.compare import compare
 from tickertone.cli.convert import convert
 from tickertone.cli.explain import explain
@@ -19,5 +20,5 @@ def main() -> None:
 
 
 # Commands import the library inside their bodies, which keeps `--help` instant.
-for command in (acl18, add, compare, convert, explain, forecast, score, update):
+for command in (acl18, add, audit, compare, convert, explain, forecast, score, update):
     main.add_command(command)

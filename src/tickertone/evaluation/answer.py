@@ -17,6 +17,7 @@ _CONTROLS = {
     "stale_text": ("old texts", "slow traits of a stock or from having more inputs"),
     "count_only": ("only the number of texts", "how much was said"),
 }
+_TEST_HEADERS = ["gain", "95% interval", "detectable", "verdict"]
 
 
 def answer(results: Results, backtest: str = "", warnings: Sequence[str] = ()) -> str:
@@ -27,10 +28,14 @@ def answer(results: Results, backtest: str = "", warnings: Sequence[str] = ()) -
         sentences.append("With tweet_graph.late_counts, tweet_gnn may know the future: do not trust its figures.")
     if params.data.origin == "simulated":
         sentences.append("These data are simulated, so this says nothing about real markets.")
-    return (
-        "\n\n".join(filter(None, [heading, _table(results), backtest, textwrap.fill(" ".join(sentences), WIDTH)]))
-        + "\n"
-    )
+    parts = [
+        heading,
+        _table(results),
+        _without_move_reports(results),
+        backtest,
+        textwrap.fill(" ".join(sentences), WIDTH),
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def comparison_answer(result: dict[str, Any]) -> str:
@@ -60,16 +65,23 @@ def _table(results: Results) -> str:
         scores, test = results.overall(model), results.against_control.get(model)
         cells = [model, f"{scores['rmse']:.5f}", f"{scores['accuracy']:.1%}", _percent(scores["r2"])]
         cells.append({True: "yes", False: "no", None: ""}[results.beats_no_change(model)])
-        if test:
-            cells += [
-                _percent(test["gain"]),
-                _interval(test),
-                _percent(test["detectable"], False),
-                test["verdict"] or "-",
-            ]
-        rows.append(cells)
-    headers = ["model", "RMSE", "accuracy", "R²", "beats no_change", "gain", "95% interval", "detectable", "verdict"]
-    return plain_table(headers, rows)
+        rows.append(cells + _test_cells(test) if test else cells)
+    return plain_table(["model", "RMSE", "accuracy", "R²", "beats no_change", *_TEST_HEADERS], rows)
+
+
+def _test_cells(test: dict[str, Any]) -> list[str]:
+    return [_percent(test["gain"]), _interval(test), _percent(test["detectable"], False), test["verdict"] or "-"]
+
+
+def _without_move_reports(results: Results) -> str:
+    tests, rows = results.without_move_reports, results.overall("no_change")["rows"]
+    if results.params.variant != "sentiment" or not (kept := max((test["rows"] for test in tests.values()), default=0)):
+        return ""
+    if kept >= rows:
+        return "No text was found to report a move that was already made. The search knows only English phrases."
+    note = f"Some texts report a move that was already made. On the {kept:,} forecasts that followed none:"
+    table = plain_table(["model", *_TEST_HEADERS], ([name, *_test_cells(test)] for name, test in tests.items()))
+    return f"{note}\n\n{table}"
 
 
 def _findings(results: Results) -> list[str]:

@@ -9,6 +9,7 @@ from tickertone.calendar import TradingCalendar
 from tickertone.features.targets import log_returns, wide_bars
 from tickertone.sources.base import MarketData
 from tickertone.text.coverage import covered_days
+from tickertone.text.moves import reports_move
 from tickertone.text.weights import cashtags
 
 _REACH = 5  # trading days either way
@@ -33,8 +34,9 @@ def diagnose(data: MarketData, scores: pd.Series, calendar: TradingCalendar, pla
             "days_collected": len(collected),
             "with_text": float(collected.isin(tone.index).sum() / max(1, len(collected))),
         },
-        "copies": copies / (copies + fates["kept"]),
+        "copies": copies / (copies + fates["kept"] + fates.get("reports a move", 0)),
         "spam": float((cashtags(texts["text"]) > _SPAM_CASHTAGS).mean()),
+        "move_reports": float(reports_move(texts["text"]).mean()),
         "classes": shares,
         "lead_and_lag": correlations,
         "warnings": [*_one_class(shares), *_wrong_times(correlations["close_to_close"], planted)],

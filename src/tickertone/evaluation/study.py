@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from tickertone.evaluation.metrics import all_metrics, errors_by_horizon
-from tickertone.evaluation.pairing import pair, pair_with_no_change
+from tickertone.evaluation.pairing import KEYS, pair, pair_with_no_change
 from tickertone.evaluation.verdict import ALPHA, Loss, measure_gain, verdicts
 from tickertone.models import BASELINES
 from tickertone.params import CONTROL, Params
@@ -23,13 +23,14 @@ def arms(params: Params) -> list[Arm]:
 
 @dataclass(frozen=True)
 class Results:
-    """`scores` is by model and variant. The three families of tests are by model, and empty where they do not apply."""
+    """`scores` is by model and variant. The families of tests are by model, and empty where they do not apply."""
 
     params: Params
     scores: dict[str, dict[str, dict]]
     against_control: dict[str, dict[str, Any]]
     brier_against_control: dict[str, dict[str, Any]]
     against_no_change: dict[str, dict[str, Any]]
+    without_move_reports: dict[str, dict[str, Any]]  # against the control, on the rows where no text reported a move
     tries: int  # the experiments that have asked this of the dataset
 
     def overall(self, model: str) -> dict[str, float]:
@@ -60,6 +61,7 @@ class Results:
             model: {
                 "squared_error": self.against_control.get(model),
                 "survives_tries": self.survives_tries(model),
+                "without_move_reports": self.without_move_reports.get(model),
                 "brier": self.brier_against_control.get(model),
                 "beats_no_change": self.beats_no_change(model),
                 "against_no_change": self.against_no_change[model],
@@ -68,7 +70,10 @@ class Results:
         }
 
 
-def evaluate(predictions: Mapping[Arm, pd.DataFrame], params: Params, tries: int = 1) -> Results:
+def evaluate(
+    predictions: Mapping[Arm, pd.DataFrame], params: Params, tries: int = 1, moves: pd.DataFrame | None = None
+) -> Results:
+    """`moves` counts each ticker-day's texts that report a move."""
     scores: dict[str, dict[str, dict]] = {}
     one_day = {}
     for (model, variant), table in predictions.items():
@@ -78,6 +83,7 @@ def evaluate(predictions: Mapping[Arm, pd.DataFrame], params: Params, tries: int
             **all_metrics(one_day[model, variant]),
             "by_horizon": errors_by_horizon(table),
             "explanations": notes.get("explanations", {}),
+            "shrinkage": notes.get("shrinkage", {}),
             "left_out": notes["left_out"],
         }
 
@@ -89,11 +95,23 @@ def evaluate(predictions: Mapping[Arm, pd.DataFrame], params: Params, tries: int
         model: pair(table, one_day[model, CONTROL]) for model, table in chosen.items() if params.variant != CONTROL
     }
     with_no_change = {model: pair_with_no_change(table) for model, table in chosen.items()}
+    unreported = {}
+    if moves is not None and forecasts_a_known_gap(params):
+        reported = moves[moves["count"] > 0].set_index(KEYS).index
+        for model, (candidate, control) in with_control.items():
+            if (rows := ~candidate.set_index(KEYS).index.isin(reported)).any():
+                unreported[model] = candidate[rows], control[rows]
     return Results(
         params,
         scores,
         judge(with_control, "squared_error"),
         judge(with_control, "brier"),
         judge(with_no_change, "squared_error"),
+        judge(unreported, "squared_error"),
         tries,
     )
+
+
+def forecasts_a_known_gap(params: Params) -> bool:
+    """Whether the target is the gap, or holds one that has been trading by the time of the decision."""
+    return params.target == "gap" or (params.target, params.decision) == ("close_to_close", "open")

@@ -28,6 +28,7 @@ class Gain:
     seed_spread: float  # standard deviation of the gain from seed to seed
     days: int
     rows: int
+    difference: float  # the mean square of the difference between the two forecasts, as a share of the control's loss
 
     @property
     def p_value(self) -> float:
@@ -38,6 +39,19 @@ class Gain:
 
     def margin(self, quantile: float) -> float:
         return float(stats.t.ppf(quantile, self.degrees_of_freedom) * self.standard_error)
+
+    def detectable(self, alpha: float) -> float:
+        """The true gain g that a test at level `alpha` finds with 80% power.
+
+        The variance of a gain grows with `difference`, so the standard error of two near-equal forecasts says too
+        little. A forecast that gained g would differ by g, plus what the present one wastes; so g solves
+        g^2 = (g + waste) * reach^2 / difference, where reach is the present margin for that level and power.
+        """
+        if not self.difference > 0:
+            return np.nan
+        unit = (self.margin(1 - alpha / 2) + self.margin(_POWER)) ** 2 / self.difference
+        waste = max(0.0, self.difference - self.gain)
+        return float(unit / 2 + np.sqrt(unit**2 / 4 + unit * waste))
 
 
 def measure_gain(candidate: pd.DataFrame, control: pd.DataFrame, loss: Loss, settings: Evaluate) -> Gain:
@@ -66,7 +80,9 @@ def measure_gain(candidate: pd.DataFrame, control: pd.DataFrame, loss: Loss, set
         for seed in seeds
     ]
     seed_spread = float(np.std(by_seed, ddof=1)) if len(by_seed) > 1 else 0.0
-    return Gain(gain, standard_error, days / block - 1, seed_spread, days, len(candidate))
+    apart = ((candidate[column] - control[column].to_numpy()) ** 2).groupby(candidate["date"]).mean().mean()
+    difference = float(apart / losses[:, 1].mean()) if np.isfinite(gain) else np.nan
+    return Gain(gain, standard_error, days / block - 1, seed_spread, days, len(candidate), difference)
 
 
 def block_days(days: int) -> int:
@@ -88,7 +104,7 @@ def verdicts(gains: Mapping[str, Gain]) -> dict[str, dict[str, Any]]:
             "high": gain.gain + gain.margin(1 - ALPHA / 2),
             "p_value": gain.p_value,
             "p_corrected": corrected.get(name, np.nan),
-            "detectable": gain.margin(1 - ALPHA / 2 / max(1, len(corrected))) + gain.margin(_POWER),
+            "detectable": gain.detectable(ALPHA / max(1, len(corrected))),
             "seed_spread": gain.seed_spread,
             "days": gain.days,
             "rows": gain.rows,

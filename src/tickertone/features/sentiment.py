@@ -7,6 +7,7 @@ from tickertone.features.table import CONTEXT
 from tickertone.params import Decision
 
 TEXT = "text_"
+_USUAL_HALF_LIFE = 20  # trading days
 
 
 def text_features(general: pd.DataFrame, overnight: pd.DataFrame, decision: Decision) -> pd.DataFrame:
@@ -15,6 +16,15 @@ def text_features(general: pd.DataFrame, overnight: pd.DataFrame, decision: Deci
     features = {"tone": general["score"], "evidence": evidence(general), "count": np.log1p(general["count"])}
     if decision == "open":
         features["overnight_evidence"] = evidence(overnight)
+    return pd.DataFrame(features).add_prefix(TEXT)
+
+
+def opening_features(general: pd.DataFrame, overnight: pd.DataFrame) -> pd.DataFrame:
+    """Two more for a decision at the open: the night's latest tone, and its tone times how unusually much was said."""
+    general, overnight = (table.set_index(["date", "ticker"]) for table in (general, overnight))
+    amount = np.log1p(general["count"])
+    usual = amount.groupby("ticker").transform(lambda days: days.ewm(halflife=_USUAL_HALF_LIFE).mean())
+    features = {"recent_evidence": overnight["recent"], "unusual_evidence": evidence(overnight) * (amount - usual)}
     return pd.DataFrame(features).add_prefix(TEXT)
 
 

@@ -11,6 +11,8 @@ from tickertone.models.core.interface import mean_squared_error
 class Majority(ArrayModel):
     """p_up is the training share of rises, and the expected return (2 * p_up - 1) times the mean size of a move."""
 
+    shrunk = False
+
     def fit(self, train: Examples, validation: Examples, seed: int) -> pd.DataFrame:
         self.arrays = {"rises": np.array((train.y > 0).mean()), "move": np.array(np.abs(train.y).mean())}
         return pd.DataFrame({"validation_loss": [mean_squared_error(self.predict(validation.windows), validation)]})

@@ -9,6 +9,8 @@ from tickertone.models.core.interface import mean_squared_error
 
 
 class NoChange(ArrayModel):
+    shrunk = False
+
     def fit(self, train: Examples, validation: Examples, seed: int) -> pd.DataFrame:
         self.arrays = {}
         return pd.DataFrame({"validation_loss": [mean_squared_error(self.predict(validation.windows), validation)]})

@@ -11,6 +11,7 @@ from tickertone.params import Dataset, Prepare
 from tickertone.sources.base import MarketData
 from tickertone.text.coverage import infer_coverage
 from tickertone.text.linking import Linker
+from tickertone.text.moves import reports_move
 from tickertone.text.scorers import VENDOR
 from tickertone.text.selection import select_texts
 
@@ -57,6 +58,8 @@ def prepare(raw: MarketData, dataset: Dataset, settings: Prepare) -> MarketData:
         coverage = raw.coverage[raw.coverage["ticker"].isin(tickers)]
         coverage = coverage.assign(start=coverage["start"].clip(lower=start), end=coverage["end"].clip(upper=end))
     _check_text_before_test(coverage, dataset)
+    if settings.move_reports == "drop":  # after the coverage, so that both choices study the same days
+        texts = _without_move_reports(texts, fates)
     notes = {
         "source": raw.notes,
         "texts": fates,
@@ -70,6 +73,15 @@ def prepare(raw: MarketData, dataset: Dataset, settings: Prepare) -> MarketData:
 
 def describe_fates(fates: dict[str, int]) -> str:
     return ", ".join(f"{fate}: {count:,}" for fate, count in fates.items() if count or fate == "read")
+
+
+def _without_move_reports(texts: pd.DataFrame, fates: dict[str, int]) -> pd.DataFrame:
+    dropped = reports_move(texts["text"])
+    if dropped.all():
+        raise InputError("Every text reports a move, so none would be left. Set prepare.move_reports=keep.")
+    count = min(fates["kept"], len(texts[dropped].drop_duplicates(["published_at", "text"])))
+    fates.update({"kept": fates["kept"] - count, "reports a move": count})
+    return texts[~dropped]
 
 
 def _check_text_before_test(coverage: pd.DataFrame, dataset: Dataset) -> None:

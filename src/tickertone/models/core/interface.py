@@ -28,6 +28,7 @@ class Model(ABC):
     Settings: ClassVar[type[Section]] = Section
     seeded: ClassVar[bool] = False  # whether the seed changes the fit
     horizons: ClassVar[int] = 1  # above 1, targets and forecasts are [samples, horizons]; a missing target is NaN
+    shrunk: ClassVar[bool] = True  # whether its forecasts are drawn towards no change; the baselines' are not
     on_graph: ClassVar[bool] = False  # whether it reads the `graph` stage's nodes and edges
     reads_texts: ClassVar[bool] = False  # whether it reads the tweet graph, in place of the daily sentiment
 

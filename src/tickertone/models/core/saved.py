@@ -14,12 +14,13 @@ from tickertone.features.windows import TweetGraph
 from tickertone.models import model_class
 from tickertone.models.core import fits
 from tickertone.models.core.calibration import calibrate
+from tickertone.models.core.shrinkage import shrink
 from tickertone.models.core.walk_forward import ERRORS
 from tickertone.params import Sizes
 from tickertone.paths import Paths
 from tickertone.progress import say
 
-_MUST_MATCH = ("data", "exchange", "decision", "target", "excess", "text", "topics", "tweet_graph")
+_MUST_MATCH = ("data", "exchange", "decision", "target", "excess", "text", "controls", "topics", "tweet_graph")
 _RESTATED = 0.1  # more than dividends move an adjusted close between two trainings
 _RETRAIN = "Undo the change, or run `dvc repro` to train it again."
 
@@ -56,7 +57,8 @@ class SavedModel:
         for group, tickers in fits.groups(self._model, self._tickers(fold)).items():
             if not (own_rows := rows[rows["ticker"].isin(tickers)]).empty:
                 forecasts.append(self._forecast_group(table, tweets, own_rows, self._folder / fold / group))
-        calibrated = calibrate(pd.concat(forecasts), tables.read_table(self._folder / fold / ERRORS))
+        errors = tables.read_table(self._folder / fold / ERRORS)
+        calibrated = calibrate(shrink(pd.concat(forecasts, ignore_index=True), errors.attrs["shrinkage"]), errors)
         keys = ["ticker", "date", "horizon"]
         return calibrated[[*keys, "y_pred", "p_up", "low", "high"]].sort_values(keys, ignore_index=True)
 

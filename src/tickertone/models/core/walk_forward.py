@@ -19,6 +19,7 @@ from tickertone.models.core import fits
 from tickertone.models.core.calibration import calibrate, error_sizes
 from tickertone.models.core.importance import permutation_importance
 from tickertone.models.core.interface import Model
+from tickertone.models.core.shrinkage import shrink, shrinkage
 from tickertone.paths import Paths
 from tickertone.progress import progress_bar, say
 
@@ -39,7 +40,7 @@ def train_model(model: Model, paths: Paths, name: str, variant: str) -> None:
     for ticker, folds in trainer.left_out.items():
         say(f"Left out {ticker} in fold {', '.join(map(str, folds))}: too few days with prices and text.")
     explanations = {kind: pd.DataFrame(figures).mean().to_dict() for kind, figures in trainer.explanations.items()}
-    notes = {"left_out": trainer.left_out, "explanations": explanations}
+    notes = {"left_out": trainer.left_out, "explanations": explanations, "shrinkage": trainer.shrinkage}
     tables.write_table(predictions, paths.predictions(name, variant), **study, **notes)
     saved = {
         "model": name,
@@ -68,6 +69,7 @@ class _Trainer:
     universe: list[str]
     tickers: dict[str, list[str]] = field(default_factory=dict)  # by fold
     left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # the folds each ticker missed
+    shrinkage: dict[str, dict[str, float]] = field(default_factory=dict)  # by fold and horizon
     explanations: dict[str, list[dict[str, float]]] = field(default_factory=lambda: defaultdict(list))
 
     def walk_forward(self, exchange: str) -> pd.DataFrame:
@@ -86,10 +88,12 @@ class _Trainer:
             in_test = forecasts["date"] >= fold.test_start
             realised = realised or [forecasts[~in_test]]  # the first fold has no earlier test errors
             past = pd.concat(realised)
-            errors = error_sizes(past[past["label_end"] < fold.test_start])
-            tables.write_table(errors, self.folder / name / ERRORS)
+            past = past[past["label_end"] < fold.test_start]
+            shares = self.shrinkage[name] = shrinkage(past) if self.model.shrunk else {}
+            errors = error_sizes(shrink(past, shares))
+            tables.write_table(errors, self.folder / name / ERRORS, shrinkage=shares)
             if name != FINAL:
-                tested.append(calibrate(forecasts[in_test], errors).assign(fold=number))
+                tested.append(calibrate(shrink(forecasts[in_test], shares), errors).assign(fold=number))
                 realised.append(forecasts[in_test])
         if not tested:
             raise self._too_little_history(samples)

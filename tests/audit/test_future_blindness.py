@@ -1,6 +1,5 @@
 """Whatever happens after a decision instant, no forecast made up to it may change."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.stages import run_stage, run_to_features
+from tests.stages import run_to_features, train_arms
 from tests.studies import set_params
 from tickertone import tables
+from tickertone.audit.future import with_another_future
 from tickertone.calendar import TradingCalendar
 from tickertone.features import forms
 from tickertone.graphs import files
@@ -25,41 +25,16 @@ CUT_DAY = pd.Timestamp("2023-10-20")  # a Friday inside the second test fold
 OUTCOMES = ["y_true", "end_price"]
 
 
-def with_another_future(data, instant):
-    """Texts from `instant` on are altered, added and deleted; later counts, prices and earnings are altered."""
-    rng = np.random.default_rng(0)
-    past, future = (data.texts[(data.texts["published_at"] >= instant) == later] for later in (False, True))
-    past["likes"] += 500 * (past["counted_at"] >= instant)
-    future = future.sample(frac=0.7, random_state=rng)
-    future["text"] = rng.permutation(future["text"]) + " Investors are thrilled."
-    repeats = past.tail(12).assign(published_at=instant + pd.Timedelta(seconds=1))
-    on_the_instant = pd.DataFrame({"ticker": list(data.names), "published_at": instant})
-    on_the_instant["text"] = "$" + on_the_instant["ticker"] + " faces a fraud inquiry. Stay away"
-
-    prices, later = data.prices.copy(), data.prices["date"] > CUT_DAY
-    shock = np.exp(rng.normal(0.05, 0.05, (later.sum(), 1)))
-    prices.loc[later, ["open", "high", "low", "close", "adj_close"]] *= shock
-    prices.loc[later, "volume"] *= 3
-    prices = prices[(prices["ticker"] != prices["ticker"].max()) | (prices["date"] < CUT_DAY + pd.Timedelta(days=30))]
-    announced_by = (data.earnings["date"] + pd.Timedelta(days=1)).dt.tz_localize("America/New_York")
-    earnings = data.earnings.assign(eps=data.earnings["eps"].mask(announced_by > instant, -9.0))
-    texts = pd.concat([future, repeats, on_the_instant, past])
-    return replace(data, prices=prices, texts=texts, earnings=earnings)
-
-
 def forecasts(arms):
     run_to_features()
-    for arm in arms:
-        shutil.rmtree(PATHS.model(*arm), ignore_errors=True)
-        run_stage("train", *arm)
+    train_arms(arms)
     return pd.concat({"-".join(arm): tables.read_table(PATHS.predictions(*arm)) for arm in arms}, names=["arm", "row"])
 
 
 def arms_that_see_the_future(arms, changes):
     set_params(Path("params.yaml"), changes)
     before = forecasts(arms)
-    instant = TradingCalendar("XNYS", CUT_DAY, CUT_DAY).decision_times(load_params().decision)[CUT_DAY]
-    with_another_future(MarketData.load(PATHS.raw), instant).save(PATHS.raw, "simulated")
+    with_another_future(MarketData.load(PATHS.raw), CUT_DAY, load_params()).save(PATHS.raw, "simulated")
     after = forecasts(arms)
 
     leaking = []
@@ -87,7 +62,7 @@ def test_every_model_is_blind(with_texts, decision, target):
     [
         {"decision": "open", "target": "open_to_close", "excess": True},
         {"decision": "open", "score.quiet_days": "carry"},
-        {"target": "gap", "excess": True},
+        {"target": "gap", "excess": True, "prepare.move_reports": "drop"},
         {"train.ridge.form": "levels", "train.ridge.pooled": False, "train.arima.pooled": False},
     ],
     ids=str,

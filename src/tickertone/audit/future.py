@@ -1,0 +1,48 @@
+"""A dataset with the same past and another future."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from tickertone.calendar import TradingCalendar
+from tickertone.params import Params
+from tickertone.sources.base import MarketData
+
+_QUOTES = ["open", "high", "low", "close", "adj_close"]
+_UNTIL_DELISTING = pd.Timedelta(days=30)
+
+
+def with_another_future(data: MarketData, day: pd.Timestamp, params: Params) -> MarketData:
+    """All that was unknown when the forecast for `day` was made is altered, and one ticker is later delisted."""
+    calendar, rng = TradingCalendar(params.data.exchange, day, day), np.random.default_rng(0)
+    instant = calendar.decision_times(params.decision)[day]
+    tickers = sorted(params.data.tickers or data.prices["ticker"].unique())
+
+    prices, later = data.prices.copy(), data.prices["date"] > day
+    prices.loc[later, _QUOTES] *= np.exp(rng.normal(0.05, 0.05, (later.sum(), 1)))
+    prices.loc[later, "volume"] *= 3
+    prices = prices[(prices["ticker"] != tickers[-1]) | (prices["date"] < day + _UNTIL_DELISTING)]
+
+    announced_by = data.earnings["date"] + pd.Timedelta(days=1)
+    unknown = announced_by > instant.tz_convert(calendar.zone).tz_localize(None)
+    earnings = data.earnings.assign(eps=data.earnings["eps"].mask(unknown, -9.0))
+    return replace(data, prices=prices, earnings=earnings, texts=_other_texts(data.texts, instant, tickers, rng))
+
+
+def _other_texts(
+    texts: pd.DataFrame, instant: pd.Timestamp, tickers: list[str], rng: np.random.Generator
+) -> pd.DataFrame:
+    """Later texts trade their times, so that few need scoring anew. Bad news and copies arrive on the instant."""
+    past, future = (texts[(texts["published_at"] >= instant) == later] for later in (False, True))
+    past = past.sort_values("published_at", kind="stable")
+    read_later = past["counted_at"].isna() | (past["counted_at"] >= instant)
+    past["likes"] += 500 * read_later
+    future = future.sample(frac=0.7, random_state=rng)
+    future["published_at"] = future["published_at"].sort_values().array
+    copies = past.groupby("ticker", dropna=False).tail(4).assign(published_at=instant + pd.Timedelta(seconds=1))
+    news = pd.DataFrame(
+        {"ticker": tickers, "published_at": instant, "score": -1.0 if texts["score"].count() else np.nan}
+    )
+    news["text"] = "$" + news["ticker"] + " faces a fraud inquiry. Shares plunge"
+    return pd.concat([future, copies, news, news.assign(text=news["text"].str.split(".").str[0]), past])

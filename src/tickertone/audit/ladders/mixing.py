@@ -1,0 +1,81 @@
+"""The third paper: a day's direction from its embedding and four prices, folded into a sequence, split 80 to 20."""
+
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from tickertone.audit.ladders import protocol
+from tickertone.audit.ladders.ladder import Ladder, accuracy
+from tickertone.audit.ladders.protocol import Leak, Leaks
+from tickertone.features.windows import Examples, Windows
+from tickertone.models.core import losses
+from tickertone.models.core.keras_loop import KerasLoop
+
+_PRICES = ["open", "high", "low", "close"]
+_STEPS, _TEST_SHARE = 35, 0.2
+
+
+class MixingLadder(Ladder):
+    """Two models beside the paper's show what the prices give away, which their scaled levels hide from a network.
+
+    `on_ratios` is the same network with each price divided by the day's open. `logistic` reads the four prices alone.
+    """
+
+    paper = "Hybrid information mixing"
+    score = "accuracy"
+    published = "81.35%"
+    leaks = (Leak.SAME_DAY_PRICES, Leak.SHUFFLED_SPLIT, Leak.EARLY_SCALING, Leak.EPOCH_ON_TEST, Leak.AFTER_CLOSE_TEXT)
+
+    def days(self) -> pd.DatetimeIndex:
+        return pd.DatetimeIndex(self.prices["date"][1:])
+
+    def step(self, leaks: Leaks) -> dict[str, list[float]]:
+        labels = (self.prices["close"].diff()[1:] >= 0).to_numpy(float)
+        split = protocol.split(len(labels), _TEST_SHARE, leaks)
+
+        def inputs(prices: pd.DataFrame) -> np.ndarray:
+            rows = self._rows(prices, leaks)
+            rows = rows[1:] if Leak.SAME_DAY_PRICES in leaks else rows[:-1]
+            return protocol.min_max(rows, split.train, leaks).transform(rows)
+
+        levels, ratios = inputs(self.prices[_PRICES]), inputs(self.prices[_PRICES].div(self.prices["open"], axis=0))
+        prices = levels[:, -len(_PRICES) :]
+        logistic = LogisticRegression(C=np.inf, solver="newton-cholesky").fit(prices[split.train], labels[split.train])
+        return {
+            "mix_bigru": self._network_scores(levels, labels, split),
+            "on_ratios": self._network_scores(ratios, labels, split),
+            "logistic": [accuracy(labels[split.test], logistic.predict(prices[split.test]))],
+            "majority": [accuracy(labels[split.test], labels[split.train].mean())],
+        }
+
+    def _network_scores(self, rows: np.ndarray, labels: np.ndarray, split: protocol.Split) -> list[float]:
+        folded = rows[:, -_STEPS * self._width :].reshape(-1, self._width).astype(np.float32)
+        train, validation, test = (
+            Examples(Windows((), folded, _STEPS * (part + 1) - 1, _STEPS), labels[part])
+            for part in (split.train, split.validation, split.test)
+        )
+        fits = self._loop.fit(train, validation, self.seeds, losses.assess_classification)
+        return [accuracy(test.y, self._loop.predict(weights, test.windows)) for weights, _ in fits]
+
+    def _rows(self, prices: pd.DataFrame, leaks: Leaks) -> np.ndarray:
+        """[days, dimensions + 4]: the mean embedding, then the prices. Whatever is missing is 0, as in the paper."""
+        texts = protocol.dated(self.texts, self.calendar, leaks)
+        means = (
+            pd.DataFrame(self.embeddings[texts["embedding_row"]], dtype=np.float32).groupby(texts["date"].array).mean()
+        )
+        padding = np.zeros((len(self.prices), max(0, _STEPS * self._width - means.shape[1] - len(_PRICES))))
+        return np.nan_to_num(np.hstack([padding, means.reindex(self.prices["date"]), prices]))
+
+    @property
+    def _width(self) -> int:
+        """22 with the paper's encoder. What does not fit is cut from the embedding, and a step holds all prices."""
+        return max(len(_PRICES), (self.embeddings.shape[1] + len(_PRICES)) // _STEPS)
+
+    @cached_property
+    def _loop(self) -> KerasLoop:
+        model = self.model("mix_bigru", lookback=_STEPS, window=_STEPS)
+        return KerasLoop(
+            partial(model.build, self._width), losses.cross_entropy, model.settings.learning_rate, model.sizes
+        )

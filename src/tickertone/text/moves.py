@@ -1,0 +1,45 @@
+"""Texts that report a move of a price. What they say has already happened, so it cannot be traded."""
+
+import pandas as pd
+
+_ENDING = "(?:e|s|es|ed|ing)?"
+# Verbs that, in financial text, are mostly said of prices; and words that count only beside a price or a percentage.
+_SHARP = {
+    1: f"(?:soar|surg|rall[yi]|skyrocket|spik|popp?|jump){_ENDING}",
+    -1: f"(?:plung|tumbl|plummet|slump|tank|s[aiu]nk|slid|crater|sell-?off|sells off|sold off){_ENDING}",
+}
+_PLAIN = {
+    1: f"(?:ris|gain|climb|rebound|bounc){_ENDING}|rose|risen|advances|up|higher",
+    -1: f"(?:fall|dropp?|dipp?|slipp?|declin|crash|div|retreat){_ENDING}|fell|fallen|down|lower",
+}
+_SIGN = {1: r"\+", -1: "-"}
+_PRICE = r"(?:\b(?:stocks?|shares?|futures|dow|nasdaq|trad(?:es|ed|ing)|clos(?:es|ed)|gap(?:s|ped|ping)?)|\$[a-z]+)"
+_PERCENT = r"\d[\d.,]*\s?(?:%|percent|pct)"
+_NEAR = r"[^\w$]+(?:\w+[^\w$]+){0,2}"  # up to two words between, and no cashtag
+_OUTSIDE_HOURS = (
+    r"\b(?:pre-?\s?(?:market|mkt)|after[- ]?(?:hours?|market|mkt)|(?:late|extended|early) trad(?:e|ing)|movers"
+    r"|gainers|losers)\b"
+)
+
+
+def reports_move(texts: pd.Series) -> pd.Series:
+    """By English phrases, and erring towards yes: "sales rose 5%" counts too."""
+    return texts.str.contains("|".join([_moved(1), _moved(-1), _OUTSIDE_HOURS]), case=False)
+
+
+def move_direction(texts: pd.Series) -> pd.Series:
+    """1 for a reported rise, -1 for a fall, and 0 for both or neither."""
+    rose, fell = (texts.str.contains(_moved(direction), case=False) for direction in (1, -1))
+    return rose.astype(float) - fell
+
+
+def _moved(direction: int) -> str:
+    sharp, plain = _SHARP[direction], _PLAIN[direction]
+    return "|".join(
+        [
+            rf"(?:^|[^\w$])(?:{sharp})\b",
+            rf"{_PRICE}{_NEAR}(?:{plain})\b",
+            rf"\b(?:{plain}){_NEAR}{_PERCENT}",
+            rf"(?:^|[\s(]){_SIGN[direction]}{_PERCENT}",
+        ]
+    )
