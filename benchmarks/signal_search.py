@@ -26,7 +26,7 @@ from tickertone.text.coverage import covered_days
 from tickertone.text.daily import daily_sentiment
 from tickertone.text.embedding import Embeddings
 from tickertone.text.linking import Linker
-from tickertone.text.moves import move_direction, reports_move
+from tickertone.text.moves import move_pattern, reports_move
 from tickertone.text.preparation import calendar_for
 from tickertone.text.scorers import scorer_by_name
 from tickertone.text.scoring import CLAUSE_SCORES, recorded_scores, score_texts
@@ -65,9 +65,8 @@ def described_texts():
     for name in sys.argv[1:]:  # on overnight texts alone, to save time
         scores = score_texts(texts["text"][texts["overnight"]].tolist(), scorer_by_name(name, None))
         texts[name] = texts["score"].mask(texts["overnight"], pd.Series(scores, texts.index[texts["overnight"]]))
-    return texts.assign(
-        move=reports_move(texts["text"]), direction=move_direction(texts["text"]), novelty=novelty(texts)
-    )
+    rose, fell = (texts["text"].str.contains(move_pattern(direction), case=False) for direction in (1, -1))
+    return texts.assign(move=reports_move(texts["text"]), direction=rose.astype(float) - fell, novelty=novelty(texts))
 
 
 def novelty(texts):

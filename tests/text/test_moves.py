@@ -9,28 +9,28 @@ from tests.studies import set_params
 from tickertone import tables
 from tickertone.paths import Paths
 from tickertone.sources.base import MarketData
-from tickertone.text.moves import move_direction, reports_move
+from tickertone.text.moves import reports_move
 
 PATHS = Paths("demo")
 
 
 @pytest.mark.parametrize(
-    ("text", "direction"),
+    "text",
     [
-        ("Acme soars on a new contract", 1),
-        ("Acme shares are trading higher", 1),
-        ("$ACME up 3.5% ahead of the bell", 1),
-        ("$ACME 41.20 (+1.9%)", 1),
-        ("Acme stock FELL on Tuesday", -1),
-        ("Acme drops nearly 7 percent", -1),
-        ("Acme tumbled in late trading", -1),
-        ("$ACME gapped down", -1),
-        ("Acme rallies while its rival plunges", 0),
-        ("Pre-market movers: Acme and others", 0),
+        "Acme soars on a new contract",
+        "Acme shares are trading higher",
+        "$ACME up 3.5% ahead of the bell",
+        "$ACME 41.20 (+1.9%)",
+        "Acme stock FELL on Tuesday",
+        "Acme drops nearly 7 percent",
+        "Acme tumbled in late trading",
+        "$ACME gapped down",
+        "Acme rallies while its rival plunges",
+        "Pre-market movers: Acme and others",
     ],
 )
-def test_a_reported_move_is_flagged_with_its_direction(text, direction):
-    assert reports_move(pd.Series([text]))[0] and move_direction(pd.Series([text]))[0] == direction
+def test_a_reported_move_is_flagged(text):
+    assert reports_move(pd.Series([text]))[0]
 
 
 def test_other_news_is_not_flagged():

@@ -24,16 +24,11 @@ _OUTSIDE_HOURS = (
 
 def reports_move(texts: pd.Series) -> pd.Series:
     """By English phrases, and erring towards yes: "sales rose 5%" counts too."""
-    return texts.str.contains("|".join([_moved(1), _moved(-1), _OUTSIDE_HOURS]), case=False)
+    return texts.str.contains("|".join([move_pattern(1), move_pattern(-1), _OUTSIDE_HOURS]), case=False)
 
 
-def move_direction(texts: pd.Series) -> pd.Series:
-    """1 for a reported rise, -1 for a fall, and 0 for both or neither."""
-    rose, fell = (texts.str.contains(_moved(direction), case=False) for direction in (1, -1))
-    return rose.astype(float) - fell
-
-
-def _moved(direction: int) -> str:
+def move_pattern(direction: int) -> str:
+    """A regular expression for a rise (1) or a fall (-1)."""
     sharp, plain = _SHARP[direction], _PLAIN[direction]
     return "|".join(
         [

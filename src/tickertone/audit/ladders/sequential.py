@@ -1,5 +1,6 @@
 """The first paper: the next close from price levels and daily sentiment, for ten stocks, split 80 to 20."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -11,6 +12,7 @@ from tickertone.audit.ladders.protocol import Leak, Leaks
 from tickertone.features.indicators import LEVELS, indicators
 from tickertone.features.windows import Examples, Windows
 from tickertone.graphs.edges import EDGE_TYPES, correlation_edges
+from tickertone.params import Params
 
 _INPUTS, _TEST_SHARE = (*LEVELS, "sentiment"), 0.2
 _GRAPH_ONLY = {Leak.EARLY_SCALING, Leak.WHOLE_PERIOD_EDGES}  # the paper scales its recurrent models honestly
@@ -23,13 +25,21 @@ class SequentialLadder(Ladder):
     leaks = (Leak.EARLY_SCALING, Leak.BACK_FILLING, Leak.EPOCH_ON_TEST, Leak.WHOLE_PERIOD_EDGES, Leak.AFTER_CLOSE_TEXT)
     stocks = 10
 
+    def __init__(self, params: Params, tickers: Sequence[str], seeds: int) -> None:
+        super().__init__(params, tickers, seeds)
+        self._recurrent, self._remembered_gru = self.model("gru"), cache(self._gru)
+
     def days(self) -> pd.DatetimeIndex:
         return self._levels.index[self._ends]
 
     def step(self, leaks: Leaks) -> dict[str, list[float]]:
         test = self._ends[protocol.split(len(self._ends), _TEST_SHARE, leaks).test]
         close = self._levels["close"].to_numpy()
-        forecasts = {"gru": self._gru(leaks - _GRAPH_ONLY), "stgnn": self._stgnn(leaks), "no_change": [close[test]]}
+        forecasts = {
+            "gru": self._remembered_gru(leaks - _GRAPH_ONLY),
+            "stgnn": self._stgnn(leaks),
+            "no_change": [close[test]],
+        }
         return {
             name: [float(np.abs(each / close[test + 1] - 1).mean()) for each in by_seed]
             for name, by_seed in forecasts.items()
@@ -47,7 +57,7 @@ class SequentialLadder(Ladder):
     @cached_property
     def _ends(self) -> np.ndarray:
         """The last day of each sample's window. Both models get the samples of the longer lookback."""
-        return np.arange(self.model("gru").sizes.lookback - 1, len(self._levels) - 1)
+        return np.arange(self._recurrent.sizes.lookback - 1, len(self._levels) - 1)
 
     def scaled(self, leaks: Leaks) -> tuple[np.ndarray, list[np.ndarray], np.ndarray, np.ndarray]:
         """Inputs [days, tickers, inputs]; the `_ends` of the three parts; each ticker's lowest close and range."""
@@ -64,23 +74,14 @@ class SequentialLadder(Ladder):
         low, span = (figure[:: len(_INPUTS)] for figure in (scaler.data_min_, 1 / scaler.scale_))
         return scaler.transform(flat).reshape(panel.shape).astype(np.float32), ends, low, span
 
-    @cached_property
-    def _gru(self):  # type: ignore[no-untyped-def]
-        model = self.model("gru")
-
-        @cache
-        def forecasts(leaks: Leaks) -> np.ndarray:
-            """[seeds, test days, tickers], from one model for each ticker."""
-            x, ends, low, span = self.scaled(leaks)
-            by_ticker = []
-            for own in x.swapaxes(0, 1):
-                train, validation, test = (
-                    Examples(Windows(_INPUTS, own, days, model.sizes.lookback), own[days + 1, 0]) for days in ends
-                )
-                by_ticker.append([model.predict(test.windows) for _ in model.fit_seeds(train, validation, self.seeds)])
-            return low + span * np.transpose(by_ticker, (1, 2, 0))
-
-        return forecasts
+    def _gru(self, leaks: Leaks) -> np.ndarray:
+        """[seeds, test days, tickers], from one model for each ticker."""
+        model, (x, ends, low, span), by_ticker = self._recurrent, self.scaled(leaks), []
+        for own in x.swapaxes(0, 1):
+            windows = (Windows(_INPUTS, own, days, model.sizes.lookback) for days in ends)
+            train, validation, test = (Examples(part, own[part.ends + 1, 0]) for part in windows)
+            by_ticker.append([model.predict(test.windows) for _ in model.fit_seeds(train, validation, self.seeds)])
+        return low + span * np.transpose(by_ticker, (1, 2, 0))
 
     def _stgnn(self, leaks: Leaks) -> list[np.ndarray]:
         model, (x, ends, low, span) = self.model("stgnn", edges="correlation"), self.scaled(leaks)
