@@ -84,6 +84,7 @@ stages:
       - datasets.${dataset}.exchange
       - datasets.${dataset}.scorer
       - decision
+      - prepare.move_reports
       - score
     outs:
       - data/sentiment/${dataset}/diagnostics.json
@@ -231,7 +232,8 @@ stages:
       - data/sentiment/${dataset}/moves.csv
       - stages/evaluate.py
       - src/tickertone/evaluation
-    params: [dataset, decision, evaluate, excess, models, target, tweet_graph.late_counts, variant]
+      - src/tickertone/text/daily.py
+    params: [dataset, decision, evaluate, excess, models, prepare, target, tweet_graph.late_counts, variant]
     metrics:
       - metrics/summary.json:
           cache: false

@@ -34,7 +34,7 @@ def score() -> None:
         say(f"Warning: {warning}")
     # What gives the scores their meaning. A saved model refuses data that was scored another way.
     scorer = {"scorer": params.data.scorer, "scorer_files": fingerprint(paths.scorer.iterdir())}
-    text = scorer | params.score.model_dump(exclude={"precision"})
+    text = scorer | params.score.model_dump(exclude={"precision"}) | {"move_reports": params.prepare.move_reports}
     about = {"data": params.data.origin, "scorer": params.data.scorer, "decision": params.decision, "text": text}
     tables.write_manifest(about, paths.sentiment)
 

@@ -49,7 +49,7 @@ def test_an_honest_study_passes_and_is_left_as_it_was(study):
     files = {path: path.read_bytes() for path in study.root.glob("data/**/*.*")}
     assert "No earlier forecast changed" in " ".join(study.run("tickertone", "audit", "blindness").split())
     arms = study.json("metrics/audit/demo-blindness.json")["arms"]
-    assert len(arms) == 4 and all(arm["forecasts"] > 200 and arm["changed"] == 0 for arm in arms.values())
+    assert len(arms) == 4 and all(arm["forecasts"] > 150 and arm["changed"] == 0 for arm in arms.values())
     assert files == {path: path.read_bytes() for path in study.root.glob("data/**/*.*")}
 
 

@@ -10,18 +10,21 @@ import pytest
 from tests.stages import run_to_features, train_arms
 from tests.studies import set_params
 from tickertone import tables
+from tickertone.audit.blindness import cut_day
 from tickertone.audit.future import with_another_future
 from tickertone.calendar import TradingCalendar
-from tickertone.features import forms
+from tickertone.features import folds, forms, table
 from tickertone.graphs import files
 from tickertone.models import BASELINES, MODELS
+from tickertone.models.core import fits
 from tickertone.params import load_params
 from tickertone.paths import Paths
 from tickertone.sources.base import MarketData
 from tickertone.text import selection
 
 PATHS = Paths("demo")
-CUT_DAY = pd.Timestamp("2023-10-20")  # a Friday inside the second test fold
+# The second test fold's first day, and a Friday inside it.
+CUT_DAYS = {"close": pd.Timestamp("2023-10-11"), "open": pd.Timestamp("2023-10-20")}
 OUTCOMES = ["y_true", "end_price"]
 
 
@@ -33,16 +36,16 @@ def forecasts(arms):
 
 def arms_that_see_the_future(arms, changes):
     set_params(Path("params.yaml"), changes)
-    before = forecasts(arms)
-    with_another_future(MarketData.load(PATHS.raw), CUT_DAY, load_params()).save(PATHS.raw, "simulated")
+    before, day = forecasts(arms), CUT_DAYS[load_params().decision]
+    with_another_future(MarketData.load(PATHS.raw), day, load_params()).save(PATHS.raw, "simulated")
     after = forecasts(arms)
 
     leaking = []
     for arm in before.index.unique("arm"):
-        old, new = (table.loc[arm] for table in (before, after))
+        old, new = (rows.loc[arm] for rows in (before, after))
         assert not old.equals(new), "the change never reached this model"
-        old, new = (table[table["date"] <= CUT_DAY].drop(columns=OUTCOMES) for table in (old, new))
-        assert old["date"].max() == CUT_DAY and old["fold"].max() == 1
+        old, new = (rows[rows["date"] <= day].drop(columns=OUTCOMES) for rows in (old, new))
+        assert old["date"].max() == day and old["fold"].max() == 1
         if not old.equals(new):
             leaking.append(arm)
     return leaking
@@ -80,8 +83,8 @@ def test_the_controls_are_blind(with_texts, variant):
 def with_engagement(counted_after):
     """Give the raw texts a few authors, and counts that were read that long after each."""
     data, rng = MarketData.load(PATHS.raw), np.random.default_rng(0)
-    authors, likes = rng.integers(3, size=len(data.texts)).astype(str), rng.integers(999, size=len(data.texts))
-    texts = data.texts.assign(author=authors, likes=likes, counted_at=data.texts["published_at"] + counted_after)
+    authors, retweets = rng.integers(3, size=len(data.texts)).astype(str), rng.integers(999, size=len(data.texts))
+    texts = data.texts.assign(author=authors, retweets=retweets, counted_at=data.texts["published_at"] + counted_after)
     replace(data, texts=texts).save(PATHS.raw, "simulated")
 
 
@@ -139,3 +142,32 @@ def keep_the_last_copy(monkeypatch):
 def test_the_check_catches_a_leak(tiny, monkeypatch, put_in_leak, decision):
     put_in_leak(monkeypatch)
     assert arms_that_see_the_future([("ridge", "sentiment")], {"decision": decision}) == ["ridge-sentiment"]
+
+
+@pytest.mark.parametrize("target", ["close_to_close", "gap", "open_to_close"])
+@pytest.mark.parametrize("excess", [False, True])
+def test_the_check_catches_the_mere_sign_of_any_target(tiny, monkeypatch, target, excess):
+    honest = table.targets
+
+    def with_the_answer(*arguments):
+        outcomes = honest(*arguments)
+        return outcomes.assign(context_answer=np.sign(outcomes["y"]).fillna(0.0))
+
+    monkeypatch.setattr(table, "targets", with_the_answer)
+    changes = {"target": target, "excess": excess}
+    assert arms_that_see_the_future([("ridge", "sentiment")], changes) == ["ridge-sentiment"]
+
+
+def test_the_check_catches_training_that_reaches_into_the_fold(tiny, monkeypatch):
+    honest = folds.Fold.split
+
+    def split(fold, rows):
+        _, validation, test = honest(fold, rows)
+        return rows[rows["date"] <= fold.test_start], validation, test
+
+    monkeypatch.setattr(folds.Fold, "split", split)
+    monkeypatch.setattr(
+        fits.Fit, "examples", lambda fit, rows, _, honest=fits.Fit.examples: honest(fit, rows, pd.Timestamp.max)
+    )
+    assert arms_that_see_the_future([("ridge", "sentiment")], {}) == ["ridge-sentiment"]
+    assert cut_day(tables.read_table(PATHS.predictions("ridge", "sentiment"))) == CUT_DAYS["close"]

@@ -17,13 +17,13 @@ from tickertone.sources import open_source
 
 _KEYS, _OUTCOMES = ["date", "ticker", "horizon"], ["y_true", "end_price"]
 _ROUNDING = 1e-6  # of a probability, or of the mean size of a return
-_FOLDS = _EPOCHS = 2
+_EPOCHS = 2
 
 
 def brief(params: Params) -> Params:
     """The study with less training. A forecast that reads the future does so from its first epoch."""
     sizes = params.data.sizes
-    fewer = {"seeds": 1, "folds": min(sizes.folds or _FOLDS, _FOLDS), "epochs": min(sizes.epochs, _EPOCHS)}
+    fewer = {"seeds": 1, "epochs": min(sizes.epochs, _EPOCHS)}
     dataset = params.data.model_copy(update={"sizes": sizes.model_copy(update=fewer)})
     return params.model_copy(update={"datasets": {params.dataset: dataset}})
 
@@ -60,9 +60,10 @@ def check_blindness(params: Params) -> dict[str, Any]:
 
 
 def cut_day(predictions: pd.DataFrame) -> pd.Timestamp:
-    """The middle of the last test fold."""
-    days = sorted(predictions["date"][predictions["fold"] == predictions["fold"].max()].unique())
-    return days[(len(days) - 1) // 2]
+    """The first day of the last fold of full length. No later cut would show training that reaches into the fold."""
+    folds = predictions.groupby("fold")["date"].agg(["nunique", "min"])
+    day: pd.Timestamp = folds.sort_values(["nunique", "min"])["min"].iloc[-1]
+    return day
 
 
 def changed_forecasts(before: pd.DataFrame, after: pd.DataFrame, day: pd.Timestamp) -> pd.Series:

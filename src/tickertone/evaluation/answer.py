@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tickertone.evaluation.screen import WIDTH, plain_table, study_title
-from tickertone.evaluation.study import Results
+from tickertone.evaluation.study import Results, forecasts_a_known_gap
 from tickertone.evaluation.verdict import LEAST_DAYS
 from tickertone.params import CONTROL, WORDLESS
 
@@ -74,10 +74,14 @@ def _test_cells(test: dict[str, Any]) -> list[str]:
 
 
 def _without_move_reports(results: Results) -> str:
-    tests, rows = results.without_move_reports, results.overall("no_change")["rows"]
-    if results.params.variant != "sentiment" or not (kept := max((test["rows"] for test in tests.values()), default=0)):
+    params, tests = results.params, results.without_move_reports
+    if params.variant == CONTROL or not forecasts_a_known_gap(params):
         return ""
-    if kept >= rows:
+    if params.prepare.move_reports == "drop":
+        return "Texts that report a move that was already made were left out of this study."
+    if not (kept := max((test["rows"] for test in tests.values()), default=0)):
+        return "Every forecast followed a text that reports a move. Set prepare.move_reports=drop to go without them."
+    if kept >= results.overall("no_change")["rows"]:
         return "No text was found to report a move that was already made. The search knows only English phrases."
     note = f"Some texts report a move that was already made. On the {kept:,} forecasts that followed none:"
     table = plain_table(["model", *_TEST_HEADERS], ([name, *_test_cells(test)] for name, test in tests.items()))

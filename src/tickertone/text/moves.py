@@ -12,7 +12,15 @@ _PLAIN = {
     1: f"(?:ris|gain|climb|rebound|bounc){_ENDING}|rose|risen|advances|up|higher",
     -1: f"(?:fall|dropp?|dipp?|slipp?|declin|crash|div|retreat){_ENDING}|fell|fallen|down|lower",
 }
-_SIGN = {1: r"\+", -1: "-"}
+_BY_PERCENT = {1: "adds|added", -1: "sheds|shed|loses|lost|off"}
+_HEADLINE = {  # as in "Acme falls after earnings"
+    1: "rises|rose|gains|gained|climbs|climbed|rebounds|rebounded|bounces|advances"
+    "|(?:ticks|edges|inches|moves) (?:up|higher)",
+    -1: "falls|fell|drops|dropped|dips|dipped|slips|slipped|declines|crashes|dives|retreats"
+    "|(?:ticks|edges|inches|moves) (?:down|lower)",
+}
+_CAUSE = r"(?:even )?(?:on|after|as|amid|despite|following|ahead of|to|today|again)\b"
+_SIGN = {1: r"\+", -1: "[-\N{MINUS SIGN}]"}
 _PRICE = r"(?:\b(?:stocks?|shares?|futures|dow|nasdaq|trad(?:es|ed|ing)|clos(?:es|ed)|gap(?:s|ped|ping)?)|\$[a-z]+)"
 _PERCENT = r"\d[\d.,]*\s?(?:%|percent|pct)"
 _NEAR = r"[^\w$]+(?:\w+[^\w$]+){0,2}"  # up to two words between, and no cashtag
@@ -23,7 +31,7 @@ _OUTSIDE_HOURS = (
 
 
 def reports_move(texts: pd.Series) -> pd.Series:
-    """By English phrases, and erring towards yes: "sales rose 5%" counts too."""
+    """By English phrases, so "sales rose 5%" counts too, and an unusual wording does not."""
     return texts.str.contains("|".join([move_pattern(1), move_pattern(-1), _OUTSIDE_HOURS]), case=False)
 
 
@@ -34,7 +42,8 @@ def move_pattern(direction: int) -> str:
         [
             rf"(?:^|[^\w$])(?:{sharp})\b",
             rf"{_PRICE}{_NEAR}(?:{plain})\b",
-            rf"\b(?:{plain}){_NEAR}{_PERCENT}",
+            rf"\b(?:{plain}|{_BY_PERCENT[direction]}){_NEAR}{_PERCENT}",
+            rf"\b(?:{_HEADLINE[direction]}) {_CAUSE}",
             rf"(?:^|[\s(]){_SIGN[direction]}{_PERCENT}",
         ]
     )

@@ -29,10 +29,10 @@ class MixingLadder(Ladder):
     leaks = (Leak.SAME_DAY_PRICES, Leak.SHUFFLED_SPLIT, Leak.EARLY_SCALING, Leak.EPOCH_ON_TEST, Leak.AFTER_CLOSE_TEXT)
 
     def days(self) -> pd.DatetimeIndex:
-        return pd.DatetimeIndex(self.prices["date"][1:])
+        return pd.DatetimeIndex(self._bars["date"][1:])
 
     def step(self, leaks: Leaks) -> dict[str, list[float]]:
-        labels = (self.prices["close"].diff()[1:] >= 0).to_numpy(float)
+        labels = (self._bars["close"].diff()[1:] >= 0).to_numpy(float)
         split = protocol.split(len(labels), _TEST_SHARE, leaks)
 
         def inputs(prices: pd.DataFrame) -> np.ndarray:
@@ -40,7 +40,7 @@ class MixingLadder(Ladder):
             rows = rows[1:] if Leak.SAME_DAY_PRICES in leaks else rows[:-1]
             return protocol.min_max(rows, split.train, leaks).transform(rows)
 
-        levels, ratios = inputs(self.prices[_PRICES]), inputs(self.prices[_PRICES].div(self.prices["open"], axis=0))
+        levels, ratios = inputs(self._bars[_PRICES]), inputs(self._bars[_PRICES].div(self._bars["open"], axis=0))
         prices = levels[:, -len(_PRICES) :]
         logistic = LogisticRegression(C=np.inf, solver="newton-cholesky").fit(prices[split.train], labels[split.train])
         return {
@@ -65,8 +65,12 @@ class MixingLadder(Ladder):
         means = (
             pd.DataFrame(self.embeddings[texts["embedding_row"]], dtype=np.float32).groupby(texts["date"].array).mean()
         )
-        padding = np.zeros((len(self.prices), max(0, _STEPS * self._width - means.shape[1] - len(_PRICES))))
-        return np.nan_to_num(np.hstack([padding, means.reindex(self.prices["date"]), prices]))
+        padding = np.zeros((len(prices), max(0, _STEPS * self._width - means.shape[1] - len(_PRICES))))
+        return np.nan_to_num(np.hstack([padding, means.reindex(self._bars["date"]), prices]))
+
+    @cached_property
+    def _bars(self) -> pd.DataFrame:
+        return self.prices[self.prices["date"].isin(self.with_text(pd.DatetimeIndex(self.prices["date"])))]
 
     @property
     def _width(self) -> int:

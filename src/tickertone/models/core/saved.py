@@ -58,7 +58,9 @@ class SavedModel:
             if not (own_rows := rows[rows["ticker"].isin(tickers)]).empty:
                 forecasts.append(self._forecast_group(table, tweets, own_rows, self._folder / fold / group))
         errors = tables.read_table(self._folder / fold / ERRORS)
-        calibrated = calibrate(shrink(pd.concat(forecasts, ignore_index=True), errors.attrs["shrinkage"]), errors)
+        calibrated = calibrate(
+            shrink(pd.concat(forecasts, ignore_index=True), errors.attrs.get("shrinkage", {})), errors
+        )
         keys = ["ticker", "date", "horizon"]
         return calibrated[[*keys, "y_pred", "p_up", "low", "high"]].sort_values(keys, ignore_index=True)
 
