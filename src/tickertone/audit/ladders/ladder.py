@@ -53,7 +53,7 @@ class Ladder(ABC):
 
     @abstractmethod
     def step(self, leaks: Leaks) -> dict[str, list[float]]:
-        """With these leaks in place, each model's test score for each seed. The naive baseline comes last."""
+        """With these leaks in place, each model's test score for each seed. A naive baseline is among them."""
 
     def climb(self) -> dict[str, Any]:
         days, tickers = self.days(), ", ".join(self.tickers)

@@ -20,7 +20,8 @@ _STEPS, _TEST_SHARE = 35, 0.2
 class MixingLadder(Ladder):
     """Two models beside the paper's show what the prices give away, which their scaled levels hide from a network.
 
-    `on_ratios` is the same network with each price divided by the day's open. `logistic` reads the four prices alone.
+    `on_ratios` is the same network with each price divided by the day's open. `logistic` reads the four prices alone,
+    and `all_days` is the same with the days before and after the texts too.
     """
 
     paper = "Hybrid information mixing"
@@ -32,23 +33,15 @@ class MixingLadder(Ladder):
         return pd.DatetimeIndex(self._bars["date"][1:])
 
     def step(self, leaks: Leaks) -> dict[str, list[float]]:
-        labels = (self._bars["close"].diff()[1:] >= 0).to_numpy(float)
-        split = protocol.split(len(labels), _TEST_SHARE, leaks)
-
-        def inputs(prices: pd.DataFrame) -> np.ndarray:
-            rows = self._rows(prices, leaks)
-            rows = rows[1:] if Leak.SAME_DAY_PRICES in leaks else rows[:-1]
-            return protocol.min_max(rows, split.train, leaks).transform(rows)
-
-        levels, ratios = inputs(self._bars[_PRICES]), inputs(self._bars[_PRICES].div(self._bars["open"], axis=0))
-        prices = levels[:, -len(_PRICES) :]
-        logistic = LogisticRegression(C=np.inf, solver="newton-cholesky").fit(prices[split.train], labels[split.train])
+        levels, everything = self._bars[_PRICES], self.prices[_PRICES]
+        ratios = levels.div(levels["open"], axis=0)
+        logistic, majority = _without_text(levels, leaks)
         return {
-            "mix_bigru": self._network_scores(levels, labels, split),
-            "on_ratios": self._network_scores(ratios, labels, split),
-            "logistic": [accuracy(labels[split.test], logistic.predict(prices[split.test]))],
-            "majority": [accuracy(labels[split.test], labels[split.train].mean())],
-        }
+            "mix_bigru": self._network_scores(*_samples(self._rows(levels, leaks), levels, leaks)),
+            "on_ratios": self._network_scores(*_samples(self._rows(ratios, leaks), levels, leaks)),
+            "logistic": logistic,
+            "majority": majority,
+        } | dict(zip(("all_days", "their_majority"), _without_text(everything, leaks), strict=True))
 
     def _network_scores(self, rows: np.ndarray, labels: np.ndarray, split: protocol.Split) -> list[float]:
         folded = rows[:, -_STEPS * self._width :].reshape(-1, self._width).astype(np.float32)
@@ -83,3 +76,19 @@ class MixingLadder(Ladder):
         return KerasLoop(
             partial(model.build, self._width), losses.cross_entropy, model.settings.learning_rate, model.sizes
         )
+
+
+def _samples(rows: np.ndarray, prices: pd.DataFrame, leaks: Leaks) -> tuple[np.ndarray, np.ndarray, protocol.Split]:
+    """From one row for each day of `prices`: the scaled inputs, the labels and the split."""
+    labels = (prices["close"].diff()[1:] >= 0).to_numpy(float)
+    rows = rows[1:] if Leak.SAME_DAY_PRICES in leaks else rows[:-1]
+    split = protocol.split(len(labels), _TEST_SHARE, leaks)
+    return protocol.min_max(rows, split.train, leaks).transform(rows), labels, split
+
+
+def _without_text(prices: pd.DataFrame, leaks: Leaks) -> tuple[list[float], list[float]]:
+    """The accuracy of logistic regression without a penalty, and of the training days' majority."""
+    x, labels, split = _samples(prices.fillna(0.0).to_numpy(), prices, leaks)
+    logistic = LogisticRegression(C=np.inf, solver="newton-cholesky").fit(x[split.train], labels[split.train])
+    tested = labels[split.test]
+    return [accuracy(tested, logistic.predict(x[split.test]))], [accuracy(tested, labels[split.train].mean())]
