@@ -18,7 +18,7 @@ from tickertone.sources.base import MarketData
 from tickertone.text import weights
 from tickertone.text.clauses import ClauseSplitter
 from tickertone.text.daily import daily_sentiment, overnight_sentiment
-from tickertone.text.embedding import Embeddings, keep_embeddings, write_embeddings
+from tickertone.text.embedding import Embeddings, shared_pass, write_embeddings
 from tickertone.text.linking import Linker
 from tickertone.text.preparation import prepare
 from tickertone.text.scorers import load_scorer, make_scorer
@@ -61,8 +61,7 @@ class Inputs:
 
         make_scorer(params, scratch / "scorer")
         self._scorer = load_scorer(scratch / "scorer", params.score)
-        if embed:
-            keep_embeddings(self._scorer, params, scratch / "scorer")
+        self._kept = shared_pass(self._scorer, params, scratch / "scorer") if embed else None
         self._texts = self._scored(self._data.texts)
 
     def table(self, configuration: Configuration, with_text: bool) -> pd.DataFrame:
@@ -95,7 +94,7 @@ class Inputs:
         return tweets.to_graph(tweets.tensors(self._prices, edges, settings), self._embeddings.vectors)
 
     def _scored(self, texts: pd.DataFrame) -> pd.DataFrame:
-        return texts.assign(score=score_texts(texts["text"].tolist(), self._scorer))
+        return texts.assign(score=score_texts(texts["text"].tolist(), self._scorer, self._kept))
 
     def _weighted(self, configuration: Configuration) -> pd.DataFrame:
         """The texts that count, with scores rescaled so that a day's plain mean is its weighted one."""

@@ -1,6 +1,6 @@
 """An embedding for each distinct text, computed at most once and stored at half precision."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -14,8 +14,10 @@ from tickertone.params import Params
 from tickertone.progress import progress_bar, say
 from tickertone.text.cache import Cache, text_hash
 from tickertone.text.hub import find_model
+from tickertone.text.portable import in_tasks
 from tickertone.text.scorers import scorer_files
 from tickertone.text.scorers.base import Scorer
+from tickertone.workers import spread
 
 if TYPE_CHECKING:
     from tickertone.text.encoder import Encoder
@@ -35,7 +37,7 @@ class Embeddings:
     @classmethod
     def open(cls, folder: Path) -> Self:
         manifest, hashes = tables.read_manifest(folder), tables.read_table(folder / HASHES)["hash"]
-        return cls(np.load(folder / VECTORS, mmap_mode="r", allow_pickle=False), pd.Index(hashes), manifest)
+        return cls(np.asarray(np.load(folder / VECTORS, mmap_mode="r", allow_pickle=False)), pd.Index(hashes), manifest)
 
     def rows(self, texts: pd.Series) -> np.ndarray:
         rows = self.hashes.get_indexer(texts.map(text_hash))
@@ -56,11 +58,11 @@ def choose_encoder(params: Params, scorer_folder: Path) -> tuple[str, "Encoder"]
     return name, Encoder(find_model(name, revision), params.score)
 
 
-def keep_embeddings(scorer: Scorer, params: Params, scorer_folder: Path) -> None:
-    """Where the scorer is also the encoder, have it fill the cache as it scores, which saves a second pass."""
+def shared_pass(scorer: Scorer, params: Params, scorer_folder: Path) -> Cache | None:
+    """The embeddings' cache, where the scorer is also the encoder and so can fill it as it scores."""
     if params.embed.encoder is None and hasattr(scorer, "on_embeddings"):
-        cache = Cache("embeddings", choose_encoder(params, scorer_folder)[1].key)
-        scorer.on_embeddings = lambda texts, vectors: _store(cache, map(text_hash, texts), vectors)
+        return Cache("embeddings", choose_encoder(params, scorer_folder)[1].key)
+    return None
 
 
 def write_embeddings(texts: pd.Series, params: Params, scorer_folder: Path, folder: Path) -> None:
@@ -71,7 +73,7 @@ def write_embeddings(texts: pd.Series, params: Params, scorer_folder: Path, fold
     if (folder / HASHES).exists() and tables.read_manifest(folder).get("key") == encoder.key:
         earlier = Embeddings.open(folder)
         for part in _chunks(earlier.hashes):
-            _store(cache, earlier.hashes[part], earlier.vectors[part])
+            store_vectors(cache, earlier.hashes[part], earlier.vectors[part])
         del earlier
 
     known = {hashed for part in _chunks(hashes) for hashed in cache.look_up(hashes[part])}
@@ -81,9 +83,9 @@ def write_embeddings(texts: pd.Series, params: Params, scorer_folder: Path, fold
         say(f"{wordless:,} of {len(texts):,} rows have a score but no words, so their embeddings say nothing.")
     if new:
         with progress_bar("Embedding", total=len(new), unit="text") as bar:
-            for positions, vectors in encoder.embedding_batches(new):
-                _store(cache, (text_hash(new[position]) for position in positions), vectors)
-                bar.update(len(positions))
+            for batch, vectors in spread(_embed, (encoder, encoder.key), in_tasks(new)):
+                store_vectors(cache, batch, vectors)
+                bar.update(len(batch))
 
     clear_embeddings(folder, params)
     dimensions = _write_vectors(cache, hashes, folder / VECTORS)
@@ -109,7 +111,15 @@ def _write_vectors(cache: Cache, hashes: Sequence[str], path: Path) -> int:
     return dimensions
 
 
-def _store(cache: Cache, hashes: Iterable[str], vectors: np.ndarray) -> None:
+def _embed(shared: tuple["Encoder", str], texts: list[str]) -> Iterator[tuple[list[str], np.ndarray]]:
+    """Batches of hashes and embeddings."""
+    encoder, key = shared
+    encoder.check_key(key)
+    for positions, vectors in encoder.embedding_batches(texts):
+        yield [text_hash(texts[position]) for position in positions], vectors
+
+
+def store_vectors(cache: Cache, hashes: Iterable[str], vectors: np.ndarray) -> None:
     cache.store(hashes, (vector.tobytes() for vector in np.asarray(vectors, "<f2")))
 
 

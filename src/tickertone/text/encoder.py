@@ -1,7 +1,9 @@
 """Embeddings from any Hugging Face encoder."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,25 +12,30 @@ from tickertone.errors import InputError
 from tickertone.params import Score
 from tickertone.text import networks
 from tickertone.text.hub import model_files
+from tickertone.text.portable import Portable
 from tickertone.text.scorers.base import fingerprint
 
 
-class Encoder:
+class Encoder(Portable):
     """`meaning` changes with what an embedding stands for; `key` also with anything that can change its rounding."""
 
     def __init__(self, folder: Path, settings: Score) -> None:
-        self.folder, self._settings = folder, settings
-        self.meaning = fingerprint(model_files(folder), settings.max_tokens)
+        super().__init__(model_files(folder), settings)
+        self.folder, self.meaning = folder, fingerprint(self.files, settings.max_tokens)
         self.key = fingerprint([Path(__file__), Path(networks.__file__)], self.meaning, networks.back_end(settings))
 
-    def embedding_batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Positions in `texts`, in any order, with their embeddings [batch, dimensions]."""
-        device, dtype, *_ = networks.back_end(self._settings)
+    @cached_property
+    def _model(self) -> tuple[Any, Any]:
+        device, dtype, *_ = networks.back_end(self.settings)
         tokenizer, network, missing = networks.load_pretrained(self.folder, "AutoModel", dtype=dtype)
         if lacking := [name for name in missing if not name.startswith(("pooler.", "decoder."))]:  # neither is run
             raise InputError(f"The model in {self.folder} is not a trained encoder: it lacks {lacking[:3]}.")
-        network.to(device).eval()
-        for positions, tokens in networks.text_batches(tokenizer, network, texts, self._settings.max_tokens):
+        return tokenizer, network.to(device).eval()
+
+    def embedding_batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Positions in `texts`, in any order, with their embeddings [batch, dimensions]."""
+        tokenizer, network = self._model
+        for positions, tokens in networks.text_batches(tokenizer, network, texts, self.settings.max_tokens):
             with torch.inference_mode():
                 embeddings = networks.pool(networks.body(network)(input_ids=tokens))
             yield positions, embeddings

@@ -1,6 +1,7 @@
 """A score from -1 to 1 for each text, computed at most once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ from tickertone.params import Params
 from tickertone.paths import Paths
 from tickertone.progress import progress_bar, say
 from tickertone.text.cache import Cache, text_hash
-from tickertone.text.embedding import keep_embeddings
+from tickertone.text.embedding import shared_pass, store_vectors
+from tickertone.text.portable import in_tasks
 from tickertone.text.scorers import VENDOR, load_scorer
 from tickertone.text.scorers.base import Scorer
+from tickertone.workers import spread
 
 TEXT_SCORES, CLAUSE_SCORES = "scores.parquet", "clause_scores.parquet"
 
@@ -29,12 +32,11 @@ def score_dataset(texts: pd.DataFrame, params: Params, record: str = TEXT_SCORES
         key, scores = VENDOR, _vendor_scores(texts)
     else:
         scorer = load_scorer(paths.scorer, params.score)
-        if embed:
-            keep_embeddings(scorer, params, paths.scorer)
+        embeddings = shared_pass(scorer, params, paths.scorer) if embed else None
         for path in (paths.sentiment / name for name in dict.fromkeys([TEXT_SCORES, record])):
             if path.exists() and (earlier := tables.read_table(path)).attrs.get("scorer") == scorer.key:
                 Cache("scores", scorer.key).store(earlier["hash"], earlier["score"])
-        key, scores = scorer.key, score_texts(texts["text"].tolist(), scorer)
+        key, scores = scorer.key, score_texts(texts["text"].tolist(), scorer, embeddings)
     table = pd.DataFrame({"hash": texts["text"].map(text_hash), "score": scores}).drop_duplicates()
     tables.write_table(table, paths.sentiment / record, data=params.data.origin, scorer=key)
     return scores
@@ -48,7 +50,8 @@ def recorded_scores(texts: pd.DataFrame, params: Params) -> pd.Series:
     return texts["text"].map(text_hash).map(record.set_index("hash")["score"])
 
 
-def score_texts(texts: Sequence[str], scorer: Scorer) -> np.ndarray:
+def score_texts(texts: Sequence[str], scorer: Scorer, embeddings: Cache | None = None) -> np.ndarray:
+    """`embeddings`, from `shared_pass`, gets those of the texts that are scored."""
     cache = Cache("scores", scorer.key)
     hashes = {text: text_hash(text) for text in dict.fromkeys(texts)}
     known = cache.look_up(hashes.values())
@@ -56,12 +59,25 @@ def score_texts(texts: Sequence[str], scorer: Scorer) -> np.ndarray:
     say(f"Scoring {len(new):,} texts; {len(known):,} more are in the cache.")
     if new:
         with progress_bar("Scoring", total=len(new), unit="text") as bar:
-            for positions, scores in scorer.score_batches(new):
-                batch = {hashes[new[position]]: float(score) for position, score in zip(positions, scores, strict=True)}
+            for batch, vectors in spread(_score, (scorer, scorer.key, embeddings is not None), in_tasks(new)):
+                if embeddings and vectors:
+                    store_vectors(embeddings, batch, vectors[0])
                 cache.store(batch, batch.values())
                 known |= batch
                 bar.update(len(batch))
     return np.array([known[hashes[text]] for text in texts], dtype=np.float64)
+
+
+def _score(shared: tuple[Any, str, bool], texts: list[str]) -> Iterator[tuple[dict[str, float], list[np.ndarray]]]:
+    """Batches of scores by hash, each with its array of embeddings if those are wanted and the network gave them."""
+    scorer, key, embed = shared
+    scorer.check_key(key)
+    vectors: list[np.ndarray] = []
+    scorer.on_embeddings = vectors.append if embed else None
+    for positions, scores in scorer.score_batches(texts):
+        hashes = (text_hash(texts[position]) for position in positions)
+        yield dict(zip(hashes, scores.tolist(), strict=True)), vectors.copy()
+        vectors.clear()
 
 
 def _vendor_scores(texts: pd.DataFrame) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The third paper: a day's direction from its embedding and four prices, folded into a sequence, split 80 to 20."""
 
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from tickertone.audit.ladders.ladder import Ladder, accuracy
 from tickertone.audit.ladders.protocol import Leak, Leaks
 from tickertone.features.windows import Examples, Windows
 from tickertone.models.core import losses
-from tickertone.models.core.keras_loop import KerasLoop
+from tickertone.models.core.keras_loop import KerasLoop, loop_for
 
 _PRICES = ["open", "high", "low", "close"]
 _STEPS, _TEST_SHARE = 35, 0.2
@@ -72,10 +72,7 @@ class MixingLadder(Ladder):
 
     @cached_property
     def _loop(self) -> KerasLoop:
-        model = self.model("mix_bigru", lookback=_STEPS, window=_STEPS)
-        return KerasLoop(
-            partial(model.build, self._width), losses.cross_entropy, model.settings.learning_rate, model.sizes
-        )
+        return loop_for(self.model("mix_bigru", lookback=_STEPS, window=_STEPS), self._width, losses.cross_entropy)
 
 
 def _samples(rows: np.ndarray, prices: pd.DataFrame, leaks: Leaks) -> tuple[np.ndarray, np.ndarray, protocol.Split]:

@@ -21,14 +21,15 @@ class CommonSettings(Section):
 class Model(ABC):
     """Maps a window to the next target, in the units of its form.
 
-    One instance is fitted again for every fold, seed and ticker. It may keep compiled code between fits, and nothing
-    that it learnt.
+    Each fold and group of tickers gets a shallow copy of the untrained model, which is fitted again for every seed and
+    must keep nothing that it learnt from the seed before.
     """
 
     Settings: ClassVar[type[Section]] = Section
     seeded: ClassVar[bool] = False  # whether the seed changes the fit
     horizons: ClassVar[int] = 1  # above 1, targets and forecasts are [samples, horizons]; a missing target is NaN
     shrunk: ClassVar[bool] = True  # whether its forecasts are drawn towards no change; the baselines' are not
+    thread_safe: ClassVar[bool] = False  # whether copies may train at once in one process
     on_graph: ClassVar[bool] = False  # whether it reads the `graph` stage's nodes and edges
     reads_texts: ClassVar[bool] = False  # whether it reads the tweet graph, in place of the daily sentiment
 

@@ -1,8 +1,9 @@
 """The training loop of every Keras model, on JAX. It compiles once, however many folds, seeds and tickers follow."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
@@ -25,19 +26,20 @@ jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "compiled"))
 jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 _PREDICT_BATCH = 512
+_KERAS = threading.Lock()  # Keras is not thread-safe; compiled steps are
+_LOOPS: dict[tuple, "KerasLoop"] = {}
 
 Loss = Callable[[Any, Any], Any]  # of each sample, from its forecast and its target
 Assess = Callable[[np.ndarray, np.ndarray], dict[str, float]]  # the curve's figures, from targets and forecasts
 
 
-class KerasLoops:
-    """A model's loop for each number of inputs that it meets."""
-
-    def __init__(self, build: Callable[[int], keras.Model], loss: Loss, learning_rate: float, sizes: Sizes) -> None:
-        self._of_inputs = cache(lambda inputs: KerasLoop(partial(build, inputs), loss, learning_rate, sizes))
-
-    def of(self, windows: Windows) -> "KerasLoop":
-        return self._of_inputs(len(windows.columns))
+def loop_for(model: Any, inputs: int, loss: Loss) -> "KerasLoop":
+    """The loop of a model that can `build` a network on that many inputs. Models that are alike share one."""
+    key = (type(model), model.settings.model_dump_json(), model.sizes, inputs)
+    with _KERAS:
+        if key not in _LOOPS:
+            _LOOPS[key] = KerasLoop(partial(model.build, inputs), loss, model.settings.learning_rate, model.sizes)
+        return _LOOPS[key]
 
 
 class KerasLoop:
@@ -56,14 +58,15 @@ class KerasLoop:
     ) -> list[tuple[Weights, pd.DataFrame]]:
         """For each seed, the weights of the epoch with the lowest validation loss, and the loss curve.
 
-        Networks this small cannot keep two cores busy, so each seed has a thread. Keras is not thread-safe: it
-        builds and is traced before they start.
+        Networks this small cannot keep two cores busy, so each seed has a thread. Keras builds and is traced before
+        they start.
         """
-        moments = [variable.value for variable in self._optimizer.variables]
-        starts = [(*self._start(seed), moments) for seed in seeds]
-        zeros = np.zeros(self._sizes.batch, np.float32)
-        self._step(starts[0], train.windows.gather(zeros.astype(int)), zeros, zeros)
-        self._forward(*starts[0][:2], train.windows.gather(np.zeros(_PREDICT_BATCH, int)))
+        with _KERAS:
+            moments = [variable.value for variable in self._optimizer.variables]
+            starts = [(*self._start(seed), moments) for seed in seeds]
+            zeros = np.zeros(self._sizes.batch, np.float32)
+            self._step(starts[0], train.windows.gather(zeros.astype(int)), zeros, zeros)
+            self._forward(*starts[0][:2], train.windows.gather(np.zeros(_PREDICT_BATCH, int)))
         with ThreadPool(len(seeds)) as pool:
             return pool.starmap(partial(self._train, train, validation, assess), zip(seeds, starts, strict=True))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -17,7 +16,7 @@ from tickertone.models.core.stopping import Weights
 from tickertone.models.core.text_space import daily_means
 
 if TYPE_CHECKING:
-    from tickertone.models.core.keras_loop import KerasLoops
+    from tickertone.models.core.keras_loop import KerasLoop
 
 
 class MixingSettings(ClassifierSettings):
@@ -37,6 +36,7 @@ class Mixing(TextClassifier):
     Settings = MixingSettings
     paper_sizes: ClassVar = {"batch": 16, "epochs": 20, "patience": 20}
     paper_settings: ClassVar = {"components": None, "learning_rate": 0.001}
+    thread_safe = True
     bidirectional: ClassVar[bool] = False
 
     @property
@@ -59,21 +59,20 @@ class Mixing(TextClassifier):
         self, train: Examples, validation: Examples, seeds: Sequence[int]
     ) -> Iterator[tuple[Weights, pd.DataFrame]]:
         train, validation = (replace(part, windows=self._with_texts(part.windows)) for part in (train, validation))
-        yield from self._loops.of(train.windows).fit(train, validation, seeds, losses.assess_classification)
+        yield from self._loop(train.windows).fit(train, validation, seeds, losses.assess_classification)
 
     def label_probability(self, windows: Windows) -> np.ndarray:
         windows = self._with_texts(windows)
-        return self._loops.of(windows).predict(self.arrays, windows)
+        return self._loop(windows).predict(self.arrays, windows)
 
     @property
     def _window(self) -> int:
         return min(self.settings.window, self.sizes.lookback)
 
-    @cached_property
-    def _loops(self) -> "KerasLoops":
-        from tickertone.models.core.keras_loop import KerasLoops
+    def _loop(self, windows: Windows) -> "KerasLoop":
+        from tickertone.models.core.keras_loop import loop_for
 
-        return KerasLoops(self.build, losses.cross_entropy, self.settings.learning_rate, self.sizes)
+        return loop_for(self, len(windows.columns), losses.cross_entropy)
 
     def _with_texts(self, windows: Windows) -> Windows:
         """The windows' last days, each with its mean embedding after its prices. The control has none."""

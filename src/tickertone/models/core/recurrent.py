@@ -1,7 +1,6 @@
 """The first paper's recurrent stack, which `lstm` and `gru` fill with their own cell."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -14,7 +13,7 @@ from tickertone.models.core.arrays import NetworkModel
 from tickertone.models.core.interface import CommonSettings
 
 if TYPE_CHECKING:
-    from tickertone.models.core.keras_loop import KerasLoops
+    from tickertone.models.core.keras_loop import KerasLoop
 
 
 class RecurrentSettings(CommonSettings):
@@ -33,6 +32,7 @@ class Recurrent(NetworkModel):
 
     Settings = RecurrentSettings
     paper_sizes: ClassVar = {"lookback": 60, "batch": 32, "epochs": 150, "patience": 10}
+    thread_safe = True
     cell: ClassVar[str]  # a class in keras.layers
 
     def build(self, inputs: int) -> Any:
@@ -46,15 +46,14 @@ class Recurrent(NetworkModel):
         return keras.Sequential([*layers, keras.layers.Dense(1, kernel_initializer="zeros")])
 
     def fit_seeds(self, train: Examples, validation: Examples, seeds: Sequence[int]) -> Iterator[pd.DataFrame]:
-        for weights, curve in self._loops.of(train.windows).fit(train, validation, seeds, losses.assess_regression):
+        for weights, curve in self._loop(train.windows).fit(train, validation, seeds, losses.assess_regression):
             self.arrays = weights
             yield curve
 
     def predict(self, windows: Windows) -> np.ndarray:
-        return self._loops.of(windows).predict(self.arrays, windows)
+        return self._loop(windows).predict(self.arrays, windows)
 
-    @cached_property
-    def _loops(self) -> "KerasLoops":
-        from tickertone.models.core.keras_loop import KerasLoops
+    def _loop(self, windows: Windows) -> "KerasLoop":
+        from tickertone.models.core.keras_loop import loop_for
 
-        return KerasLoops(self.build, losses.squared_error, self.settings.learning_rate, self.sizes)
+        return loop_for(self, len(windows.columns), losses.squared_error)

@@ -6,22 +6,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 
 from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.features.folds import FINAL, Fold, sample_rows, study_folds, with_history
-from tickertone.features.forms import FORMS
 from tickertone.features.windows import TweetGraph
 from tickertone.graphs.files import read_edges
 from tickertone.models.core import fits
 from tickertone.models.core.calibration import calibrate, error_sizes
-from tickertone.models.core.importance import permutation_importance
 from tickertone.models.core.interface import Model
+from tickertone.models.core.jobs import Job, Material, run_job
 from tickertone.models.core.shrinkage import shrink, shrinkage
 from tickertone.paths import Paths
 from tickertone.progress import progress_bar, say
+from tickertone.workers import spread
 
 ERRORS = "errors.parquet"
 _COLUMNS = ["ticker", "date", "horizon", "y_true", "y_pred", "p_up", "low", "high", "fold", "end_price"]
@@ -74,17 +75,11 @@ class _Trainer:
 
     def walk_forward(self, exchange: str) -> pd.DataFrame:
         samples = sample_rows(self.table, self.model.sizes.lookback)
+        folds = study_folds(samples, exchange, self.model.sizes)
         tested: list[pd.DataFrame] = []
         realised: list[pd.DataFrame] = []
-        for number, (name, fold) in enumerate(study_folds(samples, exchange, self.model.sizes).items()):
-            train, validation, test = self._eligible_parts(fold, samples)
-            if name != FINAL:
-                for ticker in sorted(set(self.universe) - set(test["ticker"])):
-                    self.left_out[ticker].append(number)
-            if validation.empty or (test.empty if name != FINAL else not tested):
-                continue
-            self.tickers[name] = sorted(train["ticker"].unique())
-            forecasts = self._fit_fold(name, fold, train, validation, test)
+        for name, forecasts in self._train(self._plan(folds, samples)).items():
+            fold, number = folds[name], list(folds).index(name)
             in_test = forecasts["date"] >= fold.test_start
             realised = realised or [forecasts[~in_test]]  # the first fold has no earlier test errors
             past = pd.concat(realised)
@@ -102,6 +97,22 @@ class _Trainer:
         columns = [*_COLUMNS, *predictions.filter(like=fits.SEED)]
         return predictions[columns].sort_values(["date", "ticker", "horizon"], ignore_index=True)
 
+    def _plan(self, folds: dict[str, Fold], samples: pd.DataFrame) -> dict[tuple[str, str], Job]:
+        """By fold and group of tickers."""
+        jobs: dict[tuple[str, str], Job] = {}
+        for number, (name, fold) in enumerate(folds.items()):
+            train, validation, test = parts = self._eligible_parts(fold, samples[["ticker", "date", "label_end"]])
+            if name != FINAL:
+                for ticker in sorted(set(self.universe) - set(test["ticker"])):
+                    self.left_out[ticker].append(number)
+            if validation.empty or (test.empty if name != FINAL else not jobs):
+                continue
+            self.tickers[name] = sorted(train["ticker"].unique())
+            for group, tickers in fits.groups(self.model, self.tickers[name]).items():
+                edges = read_edges(self.graph_file(name), tickers) if self.model.on_graph else None
+                jobs[name, group] = Job(fold, tuple(part.index[part["ticker"].isin(tickers)] for part in parts), edges)
+        return jobs
+
     def _eligible_parts(self, fold: Fold, samples: pd.DataFrame) -> tuple[pd.DataFrame, ...]:
         parts = fold.split(samples)
         eligible = with_history(parts[0], self.model.sizes.min_history)
@@ -109,39 +120,22 @@ class _Trainer:
             eligible &= set(parts[1]["ticker"])
         return tuple(part[part["ticker"].isin(eligible)] for part in parts)
 
-    def _fit_fold(self, name: str, fold: Fold, *parts: pd.DataFrame) -> pd.DataFrame:
-        """The forecasts for the validation and the test rows."""
-        groups, seeds, forecasts = fits.groups(self.model, self.tickers[name]), fits.seeds(self.model), []
-        with progress_bar(f"Training {name}", total=len(groups) * len(seeds), unit="fit") as bar:
-            for group, tickers in groups.items():
-                train, validation, test = (part[part["ticker"].isin(tickers)] for part in parts)
-                form = FORMS[self.model.form].fit(train, fits.input_columns(self.model, self.table))
-                tables.write_table(form.statistics(), self.folder / name / group / fits.SCALER)
-                edges = read_edges(self.graph_file(name), tickers) if self.model.on_graph else None
-                fit = fits.Fit(self.model, form, self.table, edges, self.tweets)
-                examples = fit.examples(train, fold.validation_start), fit.examples(validation, fold.test_start)
-                by_seed = []
-                for seed, curve in zip(seeds, self.model.fit_seeds(*examples, seeds), strict=True):
-                    self._save(curve, self.folder / name / group / f"seed{seed}")
-                    by_seed.append(pd.concat(fit.forecast(rows) for rows in (validation, test) if not rows.empty))
-                    if self.model.on_graph and not test.empty:
-                        self._explain(fit, test, seed)
-                    bar.update()
-                forecasts.append(fits.mean_over_seeds([table.reset_index(drop=True) for table in by_seed]))
-        table = pd.concat(forecasts, ignore_index=True)
-        if not np.isfinite(table["y_pred"]).all():
-            raise InputError(f"Training diverged in {self.folder / name}. Lower the model's learning rate.")
-        return table
-
-    def _save(self, curve: pd.DataFrame, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self.model.save(folder)
-        curve.to_csv(folder / "curve.csv", index=False)
-
-    def _explain(self, fit: fits.Fit, test: pd.DataFrame, seed: int) -> None:
-        figures = {"importance": permutation_importance(fit, test, seed), **self.model.explain(fit.windows(test))}
-        for kind, values in figures.items():
-            self.explanations[kind].append(values)
+    def _train(self, jobs: dict[tuple[str, str], Job]) -> dict[str, pd.DataFrame]:
+        """Save the fits, and give each fold's forecasts for its validation and test rows."""
+        threads = joblib.cpu_count() if self.model.thread_safe else 1
+        done = spread(run_job, Material(self.model, self.table, self.tweets), jobs.values(), threads)
+        forecasts = defaultdict(list)
+        for (name, group), fitted in zip(jobs, progress_bar("Training", done, len(jobs), unit="fit"), strict=True):
+            if not np.isfinite(fitted.forecasts["y_pred"]).all():
+                raise InputError(f"Training diverged in {self.folder / name}. Lower the model's learning rate.")
+            for file, content in fitted.files.items():
+                (path := self.folder / name / group / file).parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            for figures in fitted.explanations:
+                for kind, values in figures.items():
+                    self.explanations[kind].append(values)
+            forecasts[name].append(fitted.forecasts)
+        return {name: pd.concat(parts, ignore_index=True) for name, parts in forecasts.items()}
 
     def _too_little_history(self, samples: pd.DataFrame) -> InputError:
         sizes = self.model.sizes

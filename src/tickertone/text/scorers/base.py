@@ -10,11 +10,11 @@ import numpy as np
 
 from tickertone.errors import InputError
 from tickertone.sources.polarity import polarity
+from tickertone.text.portable import Portable
 
 
-class Scorer(ABC):
+class Scorer(Portable, ABC):
     labels: Sequence[str]
-    key: str  # changes with anything that can change a score
 
     def _key(self, files: Iterable[Path], *settings: object) -> str:
         """Of the model's files, the settings, and the code that turns them into scores."""

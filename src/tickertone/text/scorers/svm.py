@@ -68,8 +68,9 @@ class SvmScorer(Scorer):
     labels = LABELS
 
     def __init__(self, folder: Path, settings: Score) -> None:
+        super().__init__([folder / _FILE], settings)
         self._arrays = load_file(folder / _FILE)
-        self.key = self._key([folder / _FILE])
+        self.key = self._key(self.files)
 
     def probability_batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for start in range(0, len(texts), _BATCH):

@@ -18,12 +18,13 @@ CLASSIFIER = "AutoModelForSequenceClassification"
 
 class TransformerScorer(Scorer):
     def __init__(self, folder: Path, settings: Score) -> None:
+        super().__init__(model_files(folder), settings)
         self._folder, self._max_tokens = folder, settings.max_tokens
         self._device, self._dtype, *_ = back_end = networks.back_end(settings)
         self.labels = model_labels(folder)
-        self.key = self._key([*model_files(folder), Path(networks.__file__)], self._max_tokens, back_end)
-        # Handed each batch's texts and embeddings, which the pass that scores them has computed anyway.
-        self.on_embeddings: Callable[[list[str], np.ndarray], None] | None = None
+        self.key = self._key([*self.files, Path(networks.__file__)], self._max_tokens, back_end)
+        # Handed each batch's embeddings, which the pass that scores them has computed anyway.
+        self.on_embeddings: Callable[[np.ndarray], None] | None = None
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
@@ -41,5 +42,5 @@ class TransformerScorer(Scorer):
             with networks.body(network).register_forward_hook(lambda *call, keep=states.append: keep(call[-1])):
                 probabilities = networks.probabilities(network, tokens)
             if self.on_embeddings and states:
-                self.on_embeddings([texts[position] for position in positions], networks.pool(states[0]))
+                self.on_embeddings(networks.pool(states[0]))
             yield positions, probabilities

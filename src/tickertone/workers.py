@@ -1,0 +1,86 @@
+"""Where independent pieces of work run: in this process, or on the Ray cluster that `TICKERTONE_RAY` names."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tickertone.errors import InputError
+
+Shared, Item, Result = TypeVar("Shared"), TypeVar("Item"), TypeVar("Result")
+
+ADDRESS = "TICKERTONE_RAY"
+_RETRIES = 5  # of a task whose worker dies
+_TASKS_PER_CORE = 4  # in flight, which bounds the results held in memory
+
+
+def spread(
+    work: Callable[[Shared, Item], Iterable[Result]], shared: Shared, items: Iterable[Item], threads: int = 1
+) -> Iterator[Result]:
+    """All that `work` yields for each item, in order. `threads` items run at once in this process.
+
+    On a cluster `work` sees no file of the study, so it must get all that it needs from its arguments.
+    """
+    if address := os.environ.get(ADDRESS):
+        yield from _on_ray(_connect(address), work, shared, items)
+    elif threads > 1:
+        with ThreadPool(threads) as pool:
+            for results in pool.imap(lambda item: list(work(shared, item)), items):
+                yield from results
+    else:
+        for item in items:
+            yield from work(shared, item)
+
+
+def _on_ray(ray: Any, work: Callable, shared: Any, items: Iterable) -> Iterator:
+    resources, stored, pending = ray.cluster_resources(), [ray.put(shared)], deque[Any]()
+    # A worker must compute as this process would, so it gets a GPU if this process has one.
+    torch = sys.modules.get("torch")
+    gpus = int("GPU" in resources and torch is not None and torch.cuda.is_available())
+    task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0)(_task)
+    try:
+        for item in items:
+            pending.append(task.remote(work, stored, item))
+            if len(pending) >= _TASKS_PER_CORE * resources.get("CPU", 1):
+                yield from ray.get(pending.popleft())
+        while pending:
+            yield from ray.get(pending.popleft())
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, InputError):
+            raise InputError(error.cause.message) from error
+        raise
+    except ray.exceptions.RayError as error:
+        raise InputError(f"The Ray cluster could not finish the work: {error}") from error
+
+
+def _task(work: Callable, stored: list, item: Any) -> list:
+    return list(work(_fetched(stored[0]), item))
+
+
+@lru_cache(maxsize=1)
+def _fetched(reference: Any) -> Any:
+    """Once for each worker, so that it keeps loaded weights and compiled code from task to task."""
+    import ray
+
+    return ray.get(reference)
+
+
+@cache
+def _connect(address: str) -> Any:
+    """The workers get this very package, which in a study holds the user's own models."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    try:
+        import ray
+    except ImportError as error:
+        raise InputError(f"{ADDRESS} is set, and Ray is not installed. Run `pip install '.[ray]'`.") from error
+    if address == "local":
+        raise InputError(f"{ADDRESS} names a running cluster, as HOST:PORT or auto. Unset it to work on this machine.")
+    try:
+        ray.init(address, runtime_env={"py_modules": [str(Path(__file__).parent)]}, logging_level="warning")
+    except (ConnectionError, ValueError) as error:
+        raise InputError(f"There is no Ray cluster at {ADDRESS}={address}: {error}") from error
+    return ray
