@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 def isolated_environment(tmp_path_factory):
     """Keep the user's caches, keys and DVC settings out of the tests, and telemetry off."""
     home = tmp_path_factory.mktemp("home")
-    for name in ("TICKERTONE_MIRROR", "RAPIDAPI_KEY", "DVC_ROOT"):
+    for name in ("TICKERTONE_MIRROR", "TICKERTONE_RAY", "RAPIDAPI_KEY", "DVC_ROOT"):
         os.environ.pop(name, None)
     for name in ("TICKERTONE_CACHE", "DVC_SITE_CACHE_DIR", "DVC_GLOBAL_CONFIG_DIR", "DVC_SYSTEM_CONFIG_DIR"):
         os.environ[name] = str(home / name.lower())

@@ -1,6 +1,7 @@
 """Where independent pieces of work run: in this process, or on the Ray cluster that `TICKERTONE_RAY` names."""
 
 import os
+import socket
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,9 +12,12 @@ from typing import Any, TypeVar
 
 from tickertone.errors import InputError
 
-Shared, Item, Result = TypeVar("Shared"), TypeVar("Item"), TypeVar("Result")
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 ADDRESS = "TICKERTONE_RAY"
+_CONNECT_SECONDS = 10
 _RETRIES = 5  # of a task whose worker dies
 _TASKS_PER_CORE = 4  # in flight, which bounds the results held in memory
 
@@ -77,10 +81,13 @@ def _connect(address: str) -> Any:
         import ray
     except ImportError as error:
         raise InputError(f"{ADDRESS} is set, and Ray is not installed. Run `pip install '.[ray]'`.") from error
-    if address == "local":
-        raise InputError(f"{ADDRESS} names a running cluster, as HOST:PORT or auto. Unset it to work on this machine.")
     try:
+        if address != "auto":  # Ray itself would go on trying for a quarter of an hour
+            host, _, port = address.rpartition(":")
+            if not (host and port.isdecimal()):
+                raise ValueError("give the head node as HOST:PORT, or auto")
+            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
         ray.init(address, runtime_env={"py_modules": [str(Path(__file__).parent)]}, logging_level="warning")
-    except (ConnectionError, ValueError) as error:
-        raise InputError(f"There is no Ray cluster at {ADDRESS}={address}: {error}") from error
+    except (OSError, OverflowError, ValueError) as error:
+        raise InputError(f"Cannot use the Ray cluster at {ADDRESS}={address}: {error}") from error
     return ray

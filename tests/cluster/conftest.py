@@ -73,7 +73,9 @@ def cluster(tmp_path_factory):
     cluster = Cluster(f"{HOSTS[0]}:{port}", [], homes)
     try:
         cluster.nodes.append(
-            start_node(homes[0], HOSTS[0], "--head", f"--port={port}", "--include-dashboard=false", "--disable-usage-stats")
+            start_node(
+                homes[0], HOSTS[0], "--head", f"--port={port}", "--include-dashboard=false", "--disable-usage-stats"
+            )
         )
         cluster.nodes.append(start_node(homes[1], HOSTS[1], f"--address={cluster.address}"))
         yield cluster
