@@ -1,4 +1,5 @@
 import pickle
+import threading
 import time
 
 import numpy as np
@@ -9,7 +10,8 @@ from tickertone.errors import InputError
 from tickertone.params import Score
 from tickertone.text.portable import in_tasks
 from tickertone.text.scorers import load_classifier
-from tickertone.workers import ADDRESS, spread
+from tickertone.text.scorers.base import fingerprint
+from tickertone.workers import ADDRESS, spread, stop_if_abandoned
 
 SETTINGS = Score(max_tokens=32, precision="fp32", quiet_days="decay", half_life=2)
 
@@ -22,6 +24,27 @@ def later_items_sooner(factor, item):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_results_come_in_the_order_of_their_items(threads):
     assert list(spread(later_items_sooner, 10, [1, 2, 3], threads)) == [10, -1, 20, -2, 30, -3]
+
+
+def test_an_error_ends_the_other_threads_first():
+    def work(_, item):
+        while item:
+            stop_if_abandoned()
+            time.sleep(0.01)
+        raise InputError("no good")
+
+    threads = threading.active_count()
+    with pytest.raises(InputError, match="no good"):
+        list(spread(work, None, [0, 1, 2, 3], threads=3))
+    assert threading.active_count() <= threads
+    stop_if_abandoned()
+
+
+def test_a_key_does_not_depend_on_where_its_files_lie(tmp_path):
+    for file in ("a/model", "m/code", "z/model"):
+        (tmp_path / file).parent.mkdir()
+        (tmp_path / file).write_text(file[2:])
+    assert len({fingerprint([tmp_path / folder / "model", tmp_path / "m/code"]) for folder in "az"}) == 1
 
 
 def test_tasks_hold_each_text_once():

@@ -2,11 +2,11 @@
 
 import os
 import socket
-import sys
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import cache, lru_cache
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,36 +17,57 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 ADDRESS = "TICKERTONE_RAY"
+_ABANDONED = threading.Event()
 _CONNECT_SECONDS = 10
 _RETRIES = 5  # of a task whose worker dies
 _TASKS_PER_CORE = 4  # in flight, which bounds the results held in memory
 
 
 def spread(
-    work: Callable[[Shared, Item], Iterable[Result]], shared: Shared, items: Iterable[Item], threads: int = 1
-) -> Iterator[Result]:
+    work: Callable[[Shared, Item], Iterable[Result]],
+    shared: Shared,
+    items: Iterable[Item],
+    threads: int = 1,
+    gpu: bool = False,
+) -> Generator[Result, None, None]:
     """All that `work` yields for each item, in order. `threads` items run at once in this process.
 
-    On a cluster `work` sees no file of the study, so it must get all that it needs from its arguments.
+    On a cluster `work` sees no file of the study, so it must get all that it needs from its arguments. With `gpu`, each
+    task there gets one if the cluster has any.
     """
     if address := os.environ.get(ADDRESS):
-        yield from _on_ray(_connect(address), work, shared, items)
+        yield from _on_ray(_connect(address), work, shared, items, gpu)
     elif threads > 1:
-        with ThreadPool(threads) as pool:
-            for results in pool.imap(lambda item: list(work(shared, item)), items):
-                yield from results
+        yield from _in_threads(work, shared, items, threads)
     else:
         for item in items:
             yield from work(shared, item)
 
 
-def _on_ray(ray: Any, work: Callable, shared: Any, items: Iterable) -> Iterator:
-    resources, stored, pending = ray.cluster_resources(), [ray.put(shared)], deque[Any]()
-    # A worker must compute as this process would, so it gets a GPU if this process has one.
-    torch = sys.modules.get("torch")
-    gpus = int("GPU" in resources and torch is not None and torch.cuda.is_available())
+def stop_if_abandoned() -> None:
+    """Long work calls this between its steps, so that an error elsewhere or Ctrl-C ends it soon."""
+    if _ABANDONED.is_set():
+        raise CancelledError
+
+
+def _in_threads(work: Callable, shared: Any, items: Iterable, threads: int) -> Iterator:
+    """No thread outlives this: one that is still inside JAX when Python exits aborts the process."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for results in pool.map(lambda item: list(work(shared, item)), items):
+            yield from results
+    finally:
+        _ABANDONED.set()
+        pool.shutdown(cancel_futures=True)
+        _ABANDONED.clear()
+
+
+def _on_ray(ray: Any, work: Callable, shared: Any, items: Iterable, gpu: bool) -> Iterator:
+    resources, pending = ray.cluster_resources(), deque[Any]()
+    gpus = int(gpu and "GPU" in resources)
     task = ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0)(_task)
     try:
+        stored = [ray.put(shared)]  # in a list, or Ray would unpack it anew for each task
         for item in items:
             pending.append(task.remote(work, stored, item))
             if len(pending) >= _TASKS_PER_CORE * resources.get("CPU", 1):

@@ -45,6 +45,11 @@ def _other_bars(prices: pd.DataFrame, day: pd.Timestamp, rng: np.random.Generato
         * np.exp(rng.normal(0, _JITTER, len(later)))
         for name, source in {"open": "open", "high": "low", "low": "high", "close": "close"}.items()
     }
+    four = pd.DataFrame(mirrored)
+    mirrored |= {
+        "high": four.max(axis=1).where(later["high"].notna()),
+        "low": four.min(axis=1).where(later["low"].notna()),
+    }
     quotes = {name: values / adjustment * (1 + _JITTER) for name, values in mirrored.items()}
     return later.assign(**quotes, adj_close=mirrored["close"], volume=3 * later["volume"] + 1)
 

@@ -83,7 +83,7 @@ def write_embeddings(texts: pd.Series, params: Params, scorer_folder: Path, fold
         say(f"{wordless:,} of {len(texts):,} rows have a score but no words, so their embeddings say nothing.")
     if new:
         with progress_bar("Embedding", total=len(new), unit="text") as bar:
-            for batch, vectors in spread(_embed, (encoder, encoder.key), in_tasks(new)):
+            for batch, vectors in spread(_embed, (encoder, encoder.key), in_tasks(new), gpu=encoder.uses_gpu):
                 store_vectors(cache, batch, vectors)
                 bar.update(len(batch))
 

@@ -16,6 +16,7 @@ _TEXTS_IN_A_TASK = 4_096
 class Portable:
     """Made from a folder and settings. Its pickle, which only a Ray cluster ever sees, holds that folder's `files`."""
 
+    uses_gpu = True
     key: str  # changes with anything that can change a result
 
     def __init__(self, files: Iterable[Path], settings: Score) -> None:

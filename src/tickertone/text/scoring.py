@@ -59,7 +59,8 @@ def score_texts(texts: Sequence[str], scorer: Scorer, embeddings: Cache | None =
     say(f"Scoring {len(new):,} texts; {len(known):,} more are in the cache.")
     if new:
         with progress_bar("Scoring", total=len(new), unit="text") as bar:
-            for batch, vectors in spread(_score, (scorer, scorer.key, embeddings is not None), in_tasks(new)):
+            shared = (scorer, scorer.key, embeddings is not None)
+            for batch, vectors in spread(_score, shared, in_tasks(new), gpu=scorer.uses_gpu):
                 if embeddings and vectors:
                     store_vectors(embeddings, batch, vectors[0])
                 cache.store(batch, batch.values())

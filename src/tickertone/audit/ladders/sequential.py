@@ -1,6 +1,6 @@
 """The first paper: the next close from price levels and daily sentiment, for ten stocks, split 80 to 20."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -35,7 +35,7 @@ class SequentialLadder(Ladder):
     def step(self, leaks: Leaks) -> dict[str, list[float]]:
         test = self._ends[protocol.split(len(self._ends), _TEST_SHARE, leaks).test]
         close = self._levels["close"].to_numpy()
-        forecasts = {
+        forecasts: dict[str, Iterable[np.ndarray]] = {
             "gru": self._remembered_gru(leaks - _GRAPH_ONLY),
             "stgnn": self._stgnn(leaks),
             "no_change": [close[test]],

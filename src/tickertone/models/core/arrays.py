@@ -26,7 +26,7 @@ class ArrayModel(Model):
 class NetworkModel(ArrayModel):
     """A paper's network, which provides `fit` or `fit_seeds`. `sizes: paper` puts the paper's values in force."""
 
-    seeded = True
+    seeded = uses_gpu = True
     paper_sizes: ClassVar[dict[str, Any]] = {}
     paper_settings: ClassVar[dict[str, Any]] = {}
 

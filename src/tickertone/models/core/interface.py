@@ -30,6 +30,7 @@ class Model(ABC):
     horizons: ClassVar[int] = 1  # above 1, targets and forecasts are [samples, horizons]; a missing target is NaN
     shrunk: ClassVar[bool] = True  # whether its forecasts are drawn towards no change; the baselines' are not
     thread_safe: ClassVar[bool] = False  # whether copies may train at once in one process
+    uses_gpu: ClassVar[bool] = False
     on_graph: ClassVar[bool] = False  # whether it reads the `graph` stage's nodes and edges
     reads_texts: ClassVar[bool] = False  # whether it reads the tweet graph, in place of the daily sentiment
 

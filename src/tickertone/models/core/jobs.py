@@ -41,7 +41,8 @@ class Fitted:
     explanations: list[dict[str, dict[str, float]]]  # for each seed
 
 
-def run_job(material: Material, job: Job) -> Iterator[Fitted]:
+def run_job(material: Material, job: Job) -> Iterator[Fitted | None]:
+    """None after each seed, for a progress bar, and then the result."""
     model, table = copy(material.model), material.table
     train, validation, test = (table.loc[rows] for rows in job.parts)
     form = FORMS[model.form].fit(train, fits.input_columns(model, table))
@@ -59,6 +60,7 @@ def run_job(material: Material, job: Job) -> Iterator[Fitted]:
             if model.on_graph and not test.empty:
                 importance = permutation_importance(fit, test, seed)
                 explanations.append({"importance": importance, **model.explain(fit.windows(test))})
+            yield None
         files = {
             str(path.relative_to(scratch)): path.read_bytes() for path in Path(scratch).rglob("*") if path.is_file()
         }

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from tickertone.graphs.files import read_edges
 from tickertone.models.core import fits
 from tickertone.models.core.calibration import calibrate, error_sizes
 from tickertone.models.core.interface import Model
-from tickertone.models.core.jobs import Job, Material, run_job
+from tickertone.models.core.jobs import Fitted, Job, Material, run_job
 from tickertone.models.core.shrinkage import shrink, shrinkage
 from tickertone.paths import Paths
 from tickertone.progress import progress_bar, say
@@ -122,20 +123,32 @@ class _Trainer:
 
     def _train(self, jobs: dict[tuple[str, str], Job]) -> dict[str, pd.DataFrame]:
         """Save the fits, and give each fold's forecasts for its validation and test rows."""
-        threads = joblib.cpu_count() if self.model.thread_safe else 1
-        done = spread(run_job, Material(self.model, self.table, self.tweets), jobs.values(), threads)
-        forecasts = defaultdict(list)
-        for (name, group), fitted in zip(jobs, progress_bar("Training", done, len(jobs), unit="fit"), strict=True):
-            if not np.isfinite(fitted.forecasts["y_pred"]).all():
-                raise InputError(f"Training diverged in {self.folder / name}. Lower the model's learning rate.")
-            for file, content in fitted.files.items():
-                (path := self.folder / name / group / file).parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            for figures in fitted.explanations:
-                for kind, values in figures.items():
-                    self.explanations[kind].append(values)
-            forecasts[name].append(fitted.forecasts)
+        model, forecasts, places = self.model, defaultdict(list), iter(jobs)
+        threads = joblib.cpu_count() if model.thread_safe else 1
+        with (
+            closing(
+                spread(run_job, Material(model, self.table, self.tweets), jobs.values(), threads, model.uses_gpu)
+            ) as done,
+            progress_bar("Training", total=len(jobs) * len(fits.seeds(model)), unit="fit") as bar,
+        ):
+            for fitted in done:
+                if fitted is None:
+                    bar.update()
+                    continue
+                name, group = next(places)
+                self._keep(fitted, self.folder / name / group)
+                forecasts[name].append(fitted.forecasts)
         return {name: pd.concat(parts, ignore_index=True) for name, parts in forecasts.items()}
+
+    def _keep(self, fitted: Fitted, folder: Path) -> None:
+        if not np.isfinite(fitted.forecasts["y_pred"]).all():
+            raise InputError(f"Training diverged in {folder.parent}. Lower the model's learning rate.")
+        for file, content in fitted.files.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_bytes(content)
+        for figures in fitted.explanations:
+            for kind, values in figures.items():
+                self.explanations[kind].append(values)
 
     def _too_little_history(self, samples: pd.DataFrame) -> InputError:
         sizes = self.model.sizes

@@ -51,7 +51,7 @@ def label_signs(labels: Sequence[str], model: str) -> np.ndarray:
 
 def fingerprint(files: Iterable[Path], *settings: object) -> str:
     digest = hashlib.sha256(repr(settings).encode())
-    for path in sorted(files):
+    for path in sorted(files, key=lambda path: path.name):  # wherever they lie
         with path.open("rb") as file:
             digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]

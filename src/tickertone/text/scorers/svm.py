@@ -65,7 +65,7 @@ def fit_key(params: Params) -> object:
 
 
 class SvmScorer(Scorer):
-    labels = LABELS
+    labels, uses_gpu = LABELS, False
 
     def __init__(self, folder: Path, settings: Score) -> None:
         super().__init__([folder / _FILE], settings)
