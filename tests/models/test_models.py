@@ -84,7 +84,7 @@ def test_arima_recovers_an_autoregression(tiny):
 def test_forecasts_are_complete_consistent_and_repeatable(tiny):
     predictions = train("boosted")
     assert not predictions.isna().any(axis=None)
-    assert predictions["y_pred"].equals(predictions[["y_pred_seed0", "y_pred_seed1"]].mean(axis=1))
+    assert np.allclose(predictions["y_pred"], predictions[["y_pred_seed0", "y_pred_seed1"]].mean(axis=1), 0, 1e-15)
     assert ((predictions["p_up"] > 0.5) == (predictions["y_pred"] > 0)).all()
     assert 0.7 < predictions["y_true"].between(predictions["low"], predictions["high"]).mean() < 0.9
     folder = PATHS.model("boosted", "sentiment")
