@@ -1,7 +1,7 @@
 """How often does the verdict say `helps`: without an effect, and with one of the size that it calls detectable?
 
 Run it after `dvc repro` on the demo. Every market has the demo's scored texts and its own prices, and goes through the
-pipeline's features, folds, ridge and verdict. The argument is the number of markets of each kind.
+pipeline's features, folds, ridge and verdict. With an argument, it runs only markets of that signal.
 """
 
 import contextlib
@@ -28,7 +28,7 @@ from tickertone.sources.simulated.prices import simulate_earnings, simulate_pric
 from tickertone.sources.simulated.texts import simulate_texts
 from tickertone.text.preparation import calendar_for
 
-MARKETS, PILOT = int(sys.argv[1]) if len(sys.argv) > 1 else 200, 30
+MARKETS, PILOT = 200, 30
 STAGES, VARIANTS = PROJECT / "stages", ("sentiment", CONTROL)
 
 params = load_params().model_copy(update={"dataset": "demo", "models": ["ridge"], "variant": "sentiment"})
@@ -66,6 +66,9 @@ def markets(number, signal, count):
 with TemporaryDirectory() as scratch:
     copy_study(raw, params, Path(scratch))
     with contextlib.chdir(scratch):
+        if len(sys.argv) > 1:
+            markets(3, float(sys.argv[1]), MARKETS)
+            sys.exit()
         detectable = markets(0, 0.0, MARKETS)["detectable"].median()
         # A model gains less than the square of the planted signal, so a pilot finds the signal that yields the gain.
         signal = np.sqrt(1.3 * detectable)
