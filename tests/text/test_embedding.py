@@ -41,7 +41,7 @@ def test_an_embedding_is_the_mean_last_hidden_state_at_half_precision(classifier
         states = transformers.AutoModel.from_pretrained(classifier)(**tokenizer(TEXTS[0], return_tensors="pt"))
     assert found[0] == pytest.approx(states.last_hidden_state[0].mean(dim=0).numpy(), abs=2e-3)
     vectors = Embeddings.open(PATHS.embeddings).vectors
-    assert isinstance(vectors, np.memmap) and (vectors.dtype, vectors.shape) == (np.float16, (4, 32))
+    assert isinstance(vectors.base, np.memmap) and (vectors.dtype, vectors.shape) == (np.float16, (4, 32))
 
 
 @pytest.mark.parametrize(
