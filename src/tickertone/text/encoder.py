@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 
 from tickertone.errors import InputError
 from tickertone.params import Score
-from tickertone.text import networks
+from tickertone.text import inference, networks
 from tickertone.text.hub import model_files
 from tickertone.text.portable import Portable
 from tickertone.text.scorers.base import fingerprint
@@ -22,20 +21,17 @@ class Encoder(Portable):
     def __init__(self, folder: Path, settings: Score) -> None:
         super().__init__(model_files(folder), settings)
         self.folder, self.meaning = folder, fingerprint(self.files, settings.max_tokens)
-        self.key = fingerprint([Path(__file__), Path(networks.__file__)], self.meaning, networks.back_end(settings))
+        self.key = fingerprint([Path(__file__)], self.meaning, inference.back_end_key(settings))
 
     @cached_property
-    def _model(self) -> tuple[Any, Any]:
-        device, dtype, *_ = networks.back_end(self.settings)
-        tokenizer, network, missing = networks.load_pretrained(self.folder, "AutoModel", dtype=dtype)
+    def reader(self) -> inference.Reader:
+        tokenizer, network, missing = networks.load_pretrained(self.folder, "AutoModel", dtype=torch.float32)
         if lacking := [name for name in missing if not name.startswith(("pooler.", "decoder."))]:  # neither is run
             raise InputError(f"The model in {self.folder} is not a trained encoder: it lacks {lacking[:3]}.")
-        return tokenizer, network.to(device).eval()
+        return inference.Reader(tokenizer, network, self.settings)
 
     def embedding_batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Positions in `texts`, in any order, with their embeddings [batch, dimensions]."""
-        tokenizer, network = self._model
-        for positions, tokens in networks.text_batches(tokenizer, network, texts, self.settings.max_tokens):
-            with torch.inference_mode():
-                embeddings = networks.pool(networks.body(network)(input_ids=tokens))
-            yield positions, embeddings
+        for positions, output in self.reader.batches(texts):
+            assert output.embeddings is not None
+            yield positions, output.embeddings

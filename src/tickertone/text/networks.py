@@ -1,4 +1,4 @@
-"""Running a Hugging Face network over many texts: the one path behind scores and embeddings."""
+"""Loading a Hugging Face network and batching its texts, for training and for reading."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,10 +10,9 @@ import numpy as np
 import torch
 
 from tickertone.errors import InputError
-from tickertone.params import Score
 
 _TEXTS_IN_MEMORY = 50_000
-_BATCH_TOKENS = {"cpu": 2_048, "cuda": 32_768, "mps": 8_192}
+_BATCH_TOKENS = {"cpu": 768, "cuda": 32_768, "mps": 8_192}
 
 
 def best_device() -> str:
@@ -27,11 +26,9 @@ def has_bf16(device: str) -> bool:
     return device == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def back_end(settings: Score) -> tuple[str, Any, str, str]:
-    """The device, the precision and the library versions: each can move a score."""
-    device = best_device()
-    dtype = torch.bfloat16 if settings.precision == "auto" and has_bf16(device) else torch.float32
-    return device, dtype, torch.__version__.partition("+")[0], version("transformers")
+def versions() -> tuple[str, str]:
+    """Of the libraries that can move a result."""
+    return torch.__version__.partition("+")[0], version("transformers")
 
 
 def load_pretrained(folder: Path, auto_class: str, **options: Any) -> tuple[Any, Any, list[str]]:
@@ -94,8 +91,3 @@ def probabilities(classifier: Any, tokens: Any) -> np.ndarray:
 def body(network: Any) -> Any:
     """The part of a network that turns tokens into their last hidden states."""
     return network.get_encoder() if network.config.is_encoder_decoder else network.base_model
-
-
-def pool(output: Any) -> np.ndarray:
-    """[batch, dimensions] at half precision: the mean over tokens of what `body` returned."""
-    return output[0].float().mean(dim=1).half().cpu().numpy()

@@ -16,6 +16,10 @@ from tickertone.text.portable import Portable
 class Scorer(Portable, ABC):
     labels: Sequence[str]
 
+    @property
+    def signs(self) -> np.ndarray:
+        return label_signs(self.labels, "The scorer")
+
     def _key(self, files: Iterable[Path], *settings: object) -> str:
         """Of the model's files, the settings, and the code that turns them into scores."""
         return fingerprint(files, settings, fingerprint([Path(__file__), Path(inspect.getfile(type(self)))]))
@@ -26,7 +30,7 @@ class Scorer(Portable, ABC):
 
     def score_batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Positions with their scores, P(positive) - P(negative)."""
-        signs = label_signs(self.labels, "The scorer")
+        signs = self.signs
         for positions, probabilities in self.probability_batches(texts):
             yield positions, (probabilities * signs).sum(axis=1)
 

@@ -24,7 +24,7 @@ def fit(recipe: str, train: pd.DataFrame, held_out: pd.DataFrame, params: Params
     """Train with AdamW, warm-up and linear decay, and save the epoch with the lowest loss on `held_out`."""
     from transformers import get_linear_schedule_with_warmup
 
-    settings, (device, dtype, *_) = getattr(params.fit_scorer, recipe), networks.back_end(params.score)
+    settings, (device, use_bf16) = getattr(params.fit_scorer, recipe), _hardware(params)
     torch.manual_seed(params.fit_scorer.seed)
     rng = np.random.default_rng(params.fit_scorer.seed)
     base = find_model(settings.base, settings.revision)
@@ -49,7 +49,7 @@ def fit(recipe: str, train: pd.DataFrame, held_out: pd.DataFrame, params: Params
             nudge = settings.nudge if epoch > settings.plain_epochs else 0
             for batch in (batches[index] for index in rng.permutation(len(batches))):
                 inputs = tokenizer.pad({"input_ids": [encoded[row] for row in batch]}, return_tensors="pt").to(device)
-                _add_gradients(network, inputs, labels[batch].to(device), nudge, dtype == torch.bfloat16)
+                _add_gradients(network, inputs, labels[batch].to(device), nudge, use_bf16)
                 torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
                 optimizer.step()
                 schedule.step()
@@ -69,7 +69,13 @@ def fit_key(recipe: str, params: Params) -> object:
     """What shapes the trained model, besides its texts and the seed."""
     settings = getattr(params.fit_scorer, recipe)
     files = [*model_files(find_model(settings.base, settings.revision)), Path(__file__), Path(networks.__file__)]
-    return fingerprint(files, settings, params.score.max_tokens, networks.back_end(params.score))
+    return fingerprint(files, settings, params.score.max_tokens, _hardware(params), networks.versions())
+
+
+def _hardware(params: Params) -> tuple[str, bool]:
+    """The device, and whether it trains in bf16."""
+    device = networks.best_device()
+    return device, params.score.precision == "auto" and networks.has_bf16(device)
 
 
 def _new_classifier(base: Path) -> tuple[Any, Any]:
