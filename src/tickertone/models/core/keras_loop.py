@@ -25,7 +25,7 @@ jax.config.update("jax_cpu_enable_async_dispatch", False)  # each thread then co
 jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "compiled"))
 jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
-_PREDICT_BATCH = 512
+_PREDICT_BATCH = 64  # one ticker has about as many validation days
 _KERAS = threading.Lock()  # Keras is not thread-safe; compiled steps are
 _LOOPS: dict[tuple, "KerasLoop"] = {}
 
@@ -91,7 +91,8 @@ class KerasLoop:
 
     def predict(self, weights: Weights, windows: Windows) -> np.ndarray:
         trainable, fixed = (
-            [weights[name] for name in sorted(weights) if name.startswith(kind)] for kind in ("trainable", "fixed")
+            jax.device_put([weights[name] for name in sorted(weights) if name.startswith(kind)])
+            for kind in ("trainable", "fixed")
         )
         starts = range(0, len(windows), _PREDICT_BATCH)
         batches = (np.arange(start, start + _PREDICT_BATCH).clip(max=len(windows) - 1) for start in starts)

@@ -1,6 +1,7 @@
 """The tweet graph in batches. Each holds its samples, the days that they reach back to, and those days' texts."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,7 +11,18 @@ from tickertone.models.core.text_space import in_space
 from tickertone.models.core.torch_loop import tensor
 
 _RUN = 16  # days in a row, which share most of the days behind them
-_TEXT_BYTES = 2**30  # about the most that a batch's embeddings take
+
+
+@dataclass(frozen=True)
+class _Texts:
+    """These `rows` of `vectors`, which stay at half precision until they are sliced."""
+
+    vectors: torch.Tensor
+    rows: torch.Tensor
+    dtype: torch.dtype
+
+    def __getitem__(self, block: slice) -> torch.Tensor:
+        return tensor(self.vectors.index_select(0, self.rows[block])).to(self.dtype)
 
 
 class TweetBatches:
@@ -21,8 +33,7 @@ class TweetBatches:
         self._earlier, self._own_day, self._x = earlier[:, days], days.searchsorted(windows.ends), windows.values[days]
         self._texts, vectors = in_space(graph.weights[days], graph.embeddings, space)
         self._vectors = torch.from_numpy(vectors)
-        for_memory = self._texts.nnz * vectors.shape[1] * dtype.itemsize // _TEXT_BYTES + 1
-        self._count = max(1, min(max(-(-len(windows) // batch), for_memory), len(windows) // 2))  # BatchNorm needs two
+        self._count = max(1, min(-(-len(windows) // batch), len(windows) // 2))  # BatchNorm needs two
 
     def plan(self, rng: np.random.Generator | None = None) -> list[np.ndarray]:
         order = np.arange(len(self._own_day))
@@ -35,9 +46,9 @@ class TweetBatches:
         earlier = self._earlier[samples].tocoo()
         days, sources = np.unique(earlier.col, return_inverse=True)
         texts = self._texts[days]
-        x, vectors, text_weight, day_weight = (
-            tensor(values).to(self._dtype)
-            for values in (self._x[days], self._vectors[texts.indices.astype(np.int64)], texts.data, earlier.data)
+        vectors = _Texts(self._vectors, torch.from_numpy(texts.indices), self._dtype)
+        x, text_weight, day_weight = (
+            tensor(values).to(self._dtype) for values in (self._x[days], texts.data, earlier.data)
         )
         starts, own_day, day_index = (
             tensor(places).long()

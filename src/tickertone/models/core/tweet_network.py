@@ -1,11 +1,17 @@
 """The second paper's graph network, in PyTorch Geometric."""
 
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 from torch_geometric.nn import BatchNorm, GATConv, GraphConv
 from torch_geometric.utils import softmax
 
 _HEADS = 2
+_BLOCK = 2**22  # numbers: a block of texts then stays in the processor's cache
 
 
 class TextAttention(GATConv):
@@ -24,31 +30,41 @@ class TextAttention(GATConv):
         super().__init__((text_size, day_size), hidden, _HEADS, **options)
         self.text_bias = nn.Parameter(0.5 * torch.randn(_HEADS, hidden))
 
-    def forward(self, texts: Tensor, days: Tensor, starts: Tensor, weight: Tensor) -> Tensor:
-        """texts is [edges, text_size], in order of their days; day i has those from `starts[i]` to `starts[i + 1]`."""
+    def forward(self, texts: Any, days: Tensor, starts: Tensor, weight: Tensor) -> Tensor:
+        """texts is [edges, text_size], in order of their days; day i has those from `starts[i]` to `starts[i + 1]`.
+
+        It need only give a tensor when sliced: many texts are read in blocks of whole days, and again for the gradient.
+        """
         maps = [
             layer.weight.view(_HEADS, self.out_channels, -1) for layer in (self.lin_src, self.lin_dst, self.lin_edge)
         ]
-        of_text, of_day, of_weight = (
-            inputs @ torch.einsum("hci,hc->ih", linear, vector[0])
-            for inputs, linear, vector in zip(
-                (texts, days, weight[:, None]), maps, (self.att_src, self.att_dst, self.att_edge), strict=True
-            )
+        on_text, on_day, on_weight = (
+            (linear * vector[0, ..., None]).sum(dim=1)
+            for linear, vector in zip(maps, (self.att_src, self.att_dst, self.att_edge), strict=True)
         )
-        day = torch.repeat_interleave(starts.diff())
-        scores = nn.functional.leaky_relu(of_text + of_day.index_select(0, day) + of_weight, self.negative_slope)
-        shares = (softmax(scores, day, num_nodes=len(days)) * weight[:, None]).T.contiguous()
-
-        edges = torch.arange(len(texts), device=texts.device)
-        pooled = torch.stack(
-            [
-                nn.functional.embedding_bag(edges, texts, starts[:-1], mode="sum", per_sample_weights=share)
-                for share in shares
-            ]
-        )
-        total = shares.new_zeros(_HEADS, len(days)).index_add(1, day, shares)
+        sizes = torch.unique_consecutive(starts[:-1] * on_text.shape[1] // _BLOCK, return_counts=True)[1].tolist()
+        pool = partial(checkpoint, self._pool, use_reentrant=False) if len(sizes) > 1 else self._pool
+        blocks = [
+            pool(texts, weight, starts[last - size : last + 1], on_text, on_weight, of_day)
+            for size, last, of_day in zip(sizes, accumulate(sizes), (on_day @ days.T).split(sizes, dim=1), strict=True)
+        ]
+        pooled, total = (torch.cat(parts, dim=1) for parts in zip(*blocks, strict=True))
         messages = pooled @ maps[0].mT + total[..., None] * self.text_bias[:, None]
         return self.res(days) + messages.mean(dim=0) + self.bias
+
+    def _pool(
+        self, texts: Any, weight: Tensor, starts: Tensor, on_text: Tensor, on_weight: Tensor, of_day: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """For a run of days, sum_j a w t[j] as [heads, days, text_size] and sum_j a w as [heads, days]."""
+        block = slice(int(starts[0]), int(starts[-1]))
+        texts, weight, day = texts[block], weight[block], torch.repeat_interleave(starts.diff())
+        scores = torch.stack([texts @ head for head in on_text]) + of_day.index_select(1, day) + on_weight * weight
+        scores = nn.functional.leaky_relu(scores, self.negative_slope)
+        shares = softmax(scores, day, num_nodes=of_day.shape[1], dim=1) * weight
+        total = torch.zeros_like(of_day).index_add(1, day, shares)
+        edges, offsets = torch.arange(len(texts), device=texts.device), starts[:-1] - block.start
+        pooled = [nn.functional.embedding_bag(edges, texts, offsets, mode="sum", per_sample_weights=s) for s in shares]
+        return torch.stack(pooled), total
 
 
 class TweetNetwork(nn.Module):
@@ -71,7 +87,7 @@ class TweetNetwork(nn.Module):
     def forward(
         self,
         days: Tensor,
-        texts: Tensor,
+        texts: Any,
         starts: Tensor,
         text_weight: Tensor,
         samples: Tensor,

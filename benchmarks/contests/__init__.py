@@ -1,0 +1,1 @@
+"""Each contest lists `CONTESTANTS`: functions that give their figures, with the seconds under `s`."""
