@@ -1,6 +1,7 @@
 """Sentiment by topic, and from each company's own words."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from tickertone.text.clauses import Clause, ClauseSplitter
 from tickertone.text.daily import daily_sentiment
 
 ANY_TOPIC = ""  # marks the passage that holds all of a company's own words
+_RECENT_TEXTS = 10_000  # whose clauses are kept: a text's rows for several companies lie close together
 
 
 def company_passages(texts: pd.DataFrame, splitter: ClauseSplitter) -> pd.DataFrame:
@@ -19,11 +21,12 @@ def company_passages(texts: pd.DataFrame, splitter: ClauseSplitter) -> pd.DataFr
 
     `text` becomes those clauses. It depends on that row alone, so it is known when the row is.
     """
-    clauses = {text: splitter.split(text) for text in progress_bar("Splitting", texts["text"].unique(), unit="text")}
+    split = lru_cache(_RECENT_TEXTS)(splitter.split)
+    rows = progress_bar("Splitting", zip(texts["text"], texts["ticker"], strict=True), len(texts), unit="text")
     found = [
         (row, topic, passage)
-        for row, (text, ticker) in enumerate(zip(texts["text"], texts["ticker"], strict=True))
-        for topic, passage in _passages(text, ticker, clauses[text])
+        for row, (text, ticker) in enumerate(rows)
+        for topic, passage in _passages(text, ticker, split(text))
     ]
     passages = pd.DataFrame(found, columns=["row", "topic", "text"])
     return texts.drop(columns="text").iloc[passages.pop("row")].reset_index(drop=True).join(passages)
