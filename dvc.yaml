@@ -266,3 +266,28 @@ stages:
     params: [evaluate, models]
     outs:
       - data/forecasts/${dataset}/forecast.csv
+
+  report:
+    cmd: PYTHONPATH=src python stages/report.py
+    deps:
+      - data/forecasts/${dataset}/forecast.csv
+      - data/graphs/${dataset}
+      - data/prepared/${dataset}
+      - data/sentiment/${dataset}/general.csv
+      - data/sentiment/${dataset}/topics.csv
+      - metrics/answer.txt
+      - metrics/scores.json
+      - stages/report.py
+      - src/tickertone/report
+    params:
+      - params.yaml:
+    outs:
+      - metrics/plots
+      - metrics/report.html
+
+plots: # `report` writes each template from the figure that the page shows
+  - metrics/plots/gain.json: {template: metrics/plots/gain.template.json, x: gain, y: model}
+  - metrics/plots/horizon.json: {template: metrics/plots/horizon.template.json, x: days, y: excess}
+  - metrics/plots/training.json: {template: metrics/plots/training.template.json, x: step, y: loss}
+  - metrics/plots/calibration.json: {template: metrics/plots/calibration.template.json, x: said, y: rose}
+  - metrics/plots/backtest.json: {template: metrics/plots/backtest.template.json, x: date, y: return}

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 from ruamel.yaml import YAML
 
+from tickertone.new_study import copy_pipeline
 from tickertone.paths import LABELLED
 from tickertone.sources.simulated.texts import labelled_texts
 
@@ -61,11 +61,7 @@ class Study:
     @classmethod
     def create(cls, root, changes=TINY):
         """The project's pipeline with `changes` to its params, committed to a new repository."""
-        for folder in ("src", "stages", "data/inputs", "data/labels"):
-            shutil.copytree(PROJECT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__"))
-        (root / ".dvc").mkdir()
-        for file in ("dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
-            shutil.copy(PROJECT / file, root / file)
+        copy_pipeline(root)
         study = cls(root)
         study.set(changes)
         study.run("git", "init", "--initial-branch=main")

@@ -160,6 +160,8 @@ class Topics(Section):
         for topic, words in self.keywords.items():
             if not (words and all(word.strip() for word in (topic, *words))):
                 raise ValueError(f"topic {topic!r} needs a name and one keyword or more, none blank, not {words}")
+            if not topic[0].isalnum():  # a spreadsheet could take it for a formula in topics.csv
+                raise ValueError(f"topic {topic!r} must start with a letter or a digit")
         return self
 
 

@@ -7,8 +7,10 @@ from tickertone.cli.add import add
 from tickertone.cli.audit import audit
 from tickertone.cli.compare import compare
 from tickertone.cli.convert import convert
+from tickertone.cli.dashboard import dashboard
 from tickertone.cli.explain import explain
 from tickertone.cli.forecast import forecast
+from tickertone.cli.init import init
 from tickertone.cli.score import score
 from tickertone.cli.update import update
 
@@ -20,5 +22,5 @@ def main() -> None:
 
 
 # Commands import the library inside their bodies, which keeps `--help` instant.
-for command in (acl18, add, audit, compare, convert, explain, forecast, score, update):
+for command in (acl18, add, audit, compare, convert, dashboard, explain, forecast, init, score, update):
     main.add_command(command)

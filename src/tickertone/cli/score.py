@@ -18,14 +18,9 @@ def score(file: Path, model: str, revision: str | None, column: str | None) -> N
     from tickertone.cli.output import print_csv
     from tickertone.sources.files.sheets import read_sheet
     from tickertone.sources.files.texts import text_column
-    from tickertone.text.cleaning import clean
     from tickertone.text.scorers import scorer_by_name
-    from tickertone.text.scoring import score_texts
+    from tickertone.text.scoring import score_raw
 
     sheet = read_sheet(file)
-    texts = text_column(sheet, file, column).map(clean)
-    written = texts != ""
-    scores = score_texts(texts[written].tolist(), scorer_by_name(model, revision))
-    sheet = sheet.rename(columns={"score": "original_score"}).assign(score=float("nan"))
-    sheet.loc[written, "score"] = scores.round(6)
-    print_csv(sheet)
+    scores = score_raw(text_column(sheet, file, column), scorer_by_name(model, revision))
+    print_csv(sheet.rename(columns={"score": "original_score"}).assign(score=scores.round(6)))

@@ -94,7 +94,7 @@ def _findings(results: Results) -> list[str]:
         return [f"There is no verdict: it takes {LEAST_DAYS} test days. Add data, or move sizes.first_test earlier."]
     winners = [model for model in models if results.beats_no_change(model)]
     baseline = (
-        f"{_join(winners)} beat{'s' * (len(winners) == 1)} no_change." if winners else "No model beats no_change."
+        f"{in_words(winners)} beat{'s' * (len(winners) == 1)} no_change." if winners else "No model beats no_change."
     )
     if results.params.variant == CONTROL:
         return [f"This run used no text: {baseline}", "Set variant=sentiment to test whether text helps."]
@@ -103,7 +103,7 @@ def _findings(results: Results) -> list[str]:
     if results.params.variant in _CONTROLS:
         given, source = _CONTROLS[results.params.variant]
         found = (
-            f"That helps {_join(helped)}: so much of any gain can come from {source}."
+            f"That helps {in_words(helped)}: so much of any gain can come from {source}."
             if helped
             else "That helps no model."
         )
@@ -115,17 +115,17 @@ def _findings(results: Results) -> list[str]:
     useful, hollow = ([model for model in helped if (model in winners) == wins] for wins in (True, False))
     findings = []
     if useful:
-        findings.append(f"Sentiment helps {_join(useful)}, which then beat{'s' * (len(useful) == 1)} no_change.")
+        findings.append(f"Sentiment helps {in_words(useful)}, which then beat{'s' * (len(useful) == 1)} no_change.")
     if hollow:
         findings.append(
-            f"Sentiment lowers the error of {_join(hollow)}, but {_they(hollow, 'does', 'do')} not beat no_change, "
+            f"Sentiment lowers the error of {in_words(hollow)}, but {_they(hollow, 'does', 'do')} not beat no_change, "
             "so that is no evidence of a useful forecast."
         )
     if not helped:
         missed = "A gain smaller than a model's `detectable` could have been missed."
         findings += ["There is no evidence that sentiment helps.", missed, baseline]
     if hurt:
-        findings.append(f"With sentiment {_join(hurt)} did worse, as a model also can with inputs of pure noise.")
+        findings.append(f"With sentiment {in_words(hurt)} did worse, as a model also can with inputs of pure noise.")
     return findings
 
 
@@ -137,13 +137,13 @@ def _tries(results: Results) -> list[str]:
     if results.tries == 1 or set(survived.values()) == {None}:
         return [f"{count}, this one included."]
     standing = [model for model, survives in survived.items() if survives]
-    return [f"{count}; allowing for them all, `helps` stands for {_join(standing) if standing else 'no model'}."]
+    return [f"{count}; allowing for them all, `helps` stands for {in_words(standing) if standing else 'no model'}."]
 
 
 def _left_out(results: Results) -> list[str]:
     tickers = {ticker for model in results.scores.values() for arm in model.values() for ticker in arm["left_out"]}
     return (
-        [f"Left out of some or all folds, for too few days with prices and text: {_join(sorted(tickers))}."]
+        [f"Left out of some or all folds, for too few days with prices and text: {in_words(sorted(tickers))}."]
         if tickers
         else []
     )
@@ -153,5 +153,5 @@ def _they(models: Sequence[str], singular: str, plural: str) -> str:
     return f"it {singular}" if len(models) == 1 else f"they {plural}"
 
 
-def _join(names: Sequence[str]) -> str:
+def in_words(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

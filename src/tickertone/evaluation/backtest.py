@@ -8,33 +8,37 @@ import numpy as np
 import pandas as pd
 from arch.bootstrap import CircularBlockBootstrap
 
+from tickertone.evaluation.study import Arm
 from tickertone.evaluation.verdict import LEAST_DAYS, block_days
 from tickertone.params import Evaluate
 
 _YEAR, _BASIS_POINT = 252, 1e-4
 
 
-def backtest(
-    predictions: Mapping[tuple[str, str], pd.DataFrame], days: pd.DataFrame, settings: Evaluate
-) -> dict[str, Any]:
+def backtest(predictions: Mapping[Arm, pd.DataFrame], days: pd.DataFrame, settings: Evaluate) -> dict[str, Any]:
     """`models` by name, variant and strategy, beside `equal_weight`. `days` is a feature table, with `y_traded`."""
-    traded = days.pivot(index="date", columns="ticker", values="y_traded")
-    wide = {
-        arm: rows[rows["horizon"] == 1].pivot(index="date", columns="ticker", values="y_pred")
-        for arm, rows in predictions.items()
-    }
-    # A stock that does not trade on the next day cannot be entered.
-    wide = {arm: forecasts.where(traded.reindex_like(forecasts).notna()) for arm, forecasts in wide.items()}
+    traded, wide = _tradable(predictions, days)
 
     def run(weights: pd.DataFrame) -> dict[str, float]:
-        return performance(*trade(weights, traded.reindex_like(weights).fillna(0.0)), settings)
+        return performance(*trade(weights, traded), settings)
 
     models: dict[str, dict[str, Any]] = {}
     for (model, variant), forecasts in wide.items():
         strategies = {"long_short": long_short(forecasts), "long_only": _shares(forecasts > 0)}
         models.setdefault(model, {})[variant] = {name: run(weights) for name, weights in strategies.items()}
-    everything = _shares(next(iter(wide.values())).notna())
-    return {"cost_bps": settings.cost_bps, "equal_weight": run(everything), "models": models}
+    return {"cost_bps": settings.cost_bps, "equal_weight": run(_everything(wide)), "models": models}
+
+
+def daily_returns(
+    predictions: Mapping[Arm, pd.DataFrame], days: pd.DataFrame, cost_bps: float
+) -> tuple[dict[Arm, pd.Series], pd.Series]:
+    """After costs: of each forecast's long-short portfolio, and of holding all."""
+    traded, wide = _tradable(predictions, days)
+
+    def run(weights: pd.DataFrame) -> pd.Series:
+        return pd.Series(_net(*trade(weights, traded), cost_bps), weights.index)
+
+    return {arm: run(long_short(forecasts)) for arm, forecasts in wide.items()}, run(_everything(wide))
 
 
 def long_short(forecasts: pd.DataFrame) -> pd.DataFrame:
@@ -46,6 +50,7 @@ def long_short(forecasts: pd.DataFrame) -> pd.DataFrame:
 
 def trade(weights: pd.DataFrame, returns: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Each day's return before costs, and its turnover: the trades from yesterday's drifted weights to today's."""
+    returns = returns.reindex_like(weights).fillna(0.0)
     gross = (weights * returns).sum(axis=1)
     drifted = (weights * (1 + returns)).div(1 + gross, axis=0).shift(1, fill_value=0.0)
     return gross.to_numpy(), (weights - drifted).abs().sum(axis=1).to_numpy()
@@ -53,7 +58,7 @@ def trade(weights: pd.DataFrame, returns: pd.DataFrame) -> tuple[np.ndarray, np.
 
 def performance(gross: np.ndarray, turnover: np.ndarray, settings: Evaluate) -> dict[str, float]:
     """After costs. The Sharpe ratio is annual, with no interest, and its 95% interval comes from resampling days."""
-    net = gross - settings.cost_bps * _BASIS_POINT * turnover
+    net = _net(gross, turnover, settings.cost_bps)
     wealth = np.cumprod(np.r_[1.0, (1 + net).clip(min=0)])
     low = high = np.nan
     if len(net) >= LEAST_DAYS and net.std() > 0:
@@ -67,6 +72,27 @@ def performance(gross: np.ndarray, turnover: np.ndarray, settings: Evaluate) -> 
         "turnover": float(turnover.mean()),
         "break_even_bps": float(gross.sum() / turnover.sum() / _BASIS_POINT) if turnover.any() else np.nan,
     }
+
+
+def _tradable(
+    predictions: Mapping[Arm, pd.DataFrame], days: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[Arm, pd.DataFrame]]:
+    """The returns that can be earned, and the forecasts that can be acted on, as [days, tickers]."""
+    traded = days.pivot(index="date", columns="ticker", values="y_traded")
+    wide = {
+        arm: rows[rows["horizon"] == 1].pivot(index="date", columns="ticker", values="y_pred")
+        for arm, rows in predictions.items()
+    }
+    # A stock that does not trade on the next day cannot be entered.
+    return traded, {arm: forecasts.where(traded.reindex_like(forecasts).notna()) for arm, forecasts in wide.items()}
+
+
+def _everything(forecasts: Mapping[Arm, pd.DataFrame]) -> pd.DataFrame:
+    return _shares(next(iter(forecasts.values())).notna())
+
+
+def _net(gross: np.ndarray, turnover: np.ndarray, cost_bps: float) -> np.ndarray:
+    return gross - cost_bps * _BASIS_POINT * turnover
 
 
 @lru_cache(maxsize=1)

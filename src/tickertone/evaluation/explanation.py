@@ -9,7 +9,7 @@ from tickertone import tables
 from tickertone.errors import InputError
 from tickertone.evaluation.metrics import confusion
 from tickertone.evaluation.screen import WIDTH, plain_table, study_title
-from tickertone.models.core.fits import POOLED, ticker_folder
+from tickertone.models.core.fits import curve_file
 from tickertone.params import Params
 from tickertone.paths import Paths
 from tickertone.progress import some
@@ -52,8 +52,7 @@ def _chosen(rows: pd.DataFrame, ticker: str | None) -> pd.DataFrame:
 def _curve(paths: Paths, model: str, variant: str, rows: pd.DataFrame) -> list[str]:
     """Of the first seed in the last fold, and of the last row's ticker where each has a model of its own."""
     last = rows.iloc[-1]
-    folder = tables.existing(paths.model(model, variant) / f"fold{last['fold']}")
-    file = folder / (POOLED if (folder / POOLED).exists() else ticker_folder(last["ticker"])) / "seed0" / "curve.csv"
+    file = curve_file(tables.existing(paths.model(model, variant) / f"fold{last['fold']}"), last["ticker"])
     curve = pd.read_csv(file)
     kept = curve["validation_loss"].idxmin()
     shown = curve[(curve.index % -(-len(curve) // _CURVE_POINTS) == 0) | (curve.index == kept)]

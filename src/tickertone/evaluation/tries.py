@@ -2,29 +2,24 @@
 
 import json
 import re
-import shutil
-import subprocess
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
+from tickertone.git import committed_runs, experiments, git
 from tickertone.params import Params
-from tickertone.paths import study_root
 
-_EXPERIMENT = re.compile(r"refs/exps/[0-9a-f]{2}/[0-9a-f]+/.+")  # DVC keeps its queue under other names
 _ONLY_ADD_DATA = ("end", "refresh")  # a daily update is not another try
 
 
 def count_tries(params: Params) -> int:
     """The distinct settings with `variant: sentiment` among DVC's experiments, committed runs and this one."""
-    refs = filter(_EXPERIMENT.fullmatch, _git("for-each-ref", "--format=%(refname)", "refs/exps").split())
-    commits = _git("log", "--branches", "--tags", "--format=%H", "--", "metrics/summary.json").split()
-    wanted = "".join(f"{revision}:./params.yaml\n" for revision in (*refs, *commits))
+    wanted = "".join(f"{revision}:./params.yaml\n" for revision in (*experiments(), *committed_runs()))
     blobs = re.findall(
-        r"^blob (\w+)$", _git("cat-file", "--batch-check=%(objecttype) %(objectname)", given=wanted), re.M
+        r"^blob (\w+)$", git("cat-file", "--batch-check=%(objecttype) %(objectname)", given=wanted), re.M
     )
-    texts = [Path("params.yaml").read_text(encoding="utf-8"), *(_git("cat-file", "blob", blob) for blob in set(blobs))]
+    texts = [Path("params.yaml").read_text(encoding="utf-8"), *(git("cat-file", "blob", blob) for blob in set(blobs))]
     return max(1, len({_settings(text, params.dataset) for text in texts} - {None}))
 
 
@@ -41,11 +36,3 @@ def _settings(text: str, dataset: str) -> str | None:
         return json.dumps(json.loads(json.dumps(used, default=str), parse_int=float), sort_keys=True)  # 2 is 2.0
     except (YAMLError, LookupError, TypeError, ValueError):  # a commit whose params never ran
         return None
-
-
-def _git(*arguments: str, given: str = "") -> str:
-    """Nothing, outside a repository."""
-    if not shutil.which("git"):
-        return ""
-    command = ["git", "-C", str(study_root()), *arguments]
-    return subprocess.run(command, input=given, capture_output=True, encoding="utf-8", errors="replace").stdout

@@ -1,6 +1,7 @@
 """A score from -1 to 1 for each text, computed at most once."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from tickertone.params import Params
 from tickertone.paths import Paths
 from tickertone.progress import progress_bar, say
 from tickertone.text.cache import Cache, text_hash
+from tickertone.text.cleaning import clean
 from tickertone.text.embedding import shared_pass, store_vectors
 from tickertone.text.portable import in_tasks
 from tickertone.text.scorers import VENDOR, load_scorer
@@ -44,10 +46,20 @@ def score_dataset(texts: pd.DataFrame, params: Params, record: str = TEXT_SCORES
 
 def recorded_scores(texts: pd.DataFrame, params: Params) -> pd.Series:
     """What `score_dataset` gave the prepared texts."""
-    if params.data.scorer == VENDOR:
+    return scores_from(texts, Paths(params.dataset).sentiment / TEXT_SCORES)
+
+
+def scores_from(texts: pd.DataFrame, file: Path) -> pd.Series:
+    if (record := tables.read_table(file)).attrs.get("scorer") == VENDOR:
         return texts["score"]
-    record = tables.read_table(Paths(params.dataset).sentiment / TEXT_SCORES)
     return texts["text"].map(text_hash).map(record.set_index("hash")["score"])
+
+
+def score_raw(texts: pd.Series, scorer: Scorer) -> pd.Series:
+    """Of texts that are not yet cleaned. One that is then empty gets none."""
+    cleaned, scores = texts.map(clean).to_numpy(object), np.full(len(texts), np.nan)
+    scores[cleaned != ""] = score_texts(cleaned[cleaned != ""].tolist(), scorer)
+    return pd.Series(scores, texts.index, name="score")
 
 
 def score_texts(texts: Sequence[str], scorer: Scorer, embeddings: Cache | None = None) -> np.ndarray:

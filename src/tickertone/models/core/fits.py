@@ -58,6 +58,11 @@ def ticker_folder(ticker: str) -> str:
     return quote(ticker, safe="")
 
 
+def curve_file(fold_folder: Path, ticker: str) -> Path:
+    """The first seed's training curve, of the fit that forecasts `ticker`."""
+    return fold_folder / (POOLED if (fold_folder / POOLED).exists() else ticker_folder(ticker)) / "seed0" / "curve.csv"
+
+
 class Fit:
     """Turns rows of `table` into a model's windows and targets, and its outputs into log returns."""
 
