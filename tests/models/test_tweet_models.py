@@ -85,6 +85,17 @@ def test_pooling_first_gives_what_the_stock_layer_gives(weight):
     )
 
 
+def test_texts_read_in_blocks_give_the_same_values_and_gradients(monkeypatch):
+    torch.manual_seed(0)
+    layer, starts = TextAttention(5, 3, 4), torch.tensor([0, 0, 4, 4, 5, 9, 9])
+    inputs, results = (torch.randn(9, 5), torch.randn(6, 3), starts, torch.randn(9)), []
+    for block in (10**6, 6):
+        monkeypatch.setattr("tickertone.models.core.tweet_network._BLOCK", block)
+        out = layer(*inputs)
+        results.append([out, *torch.autograd.grad(out.square().sum(), list(layer.parameters()))])
+    torch.testing.assert_close(*results)
+
+
 def test_a_threshold_changes_the_label_but_not_what_p_up_means(tiny):
     (model, _), test = fitted("tweet_gnn", threshold=0.008), examples(1000, 2)
     assert model.label_probability(test.windows).mean() == pytest.approx((test.returns > 0.008).mean(), abs=0.06)

@@ -38,7 +38,7 @@ def test_the_planted_effect_is_found_and_marked_as_simulated(first_run):
     }
     assert summary["ridge"]["rmse"] < summary["no_change"]["rmse"]
     assert "Sentiment helps ridge and arima, which then beat no_change" in output
-    for file in [*study.root.glob("metrics/*"), *study.root.glob("data/**/manifest.json")]:
+    for file in [*study.root.glob("metrics/*.*"), *study.root.glob("data/**/manifest.json")]:
         assert "simulated" in file.read_text(), file
     assert study.predictions("ridge-sentiment").attrs["data"] == "simulated"
     general = pd.read_csv(study.root / "data/sentiment/demo/general.csv")
@@ -72,12 +72,13 @@ def test_a_models_settings_rerun_that_model_alone(study):
         "train@arima-sentiment",
         "evaluate",
         "forecast",
+        "report",
     }
 
 
 def test_the_graphs_settings_retrain_no_other_model(study):
     study.set({"graph.neighbours": 1})
-    assert stages_run(study.run("dvc", "repro")) == {"check", "graph"}
+    assert stages_run(study.run("dvc", "repro")) == {"check", "graph", "report"}
 
 
 def test_embeddings_are_made_only_for_a_model_that_reads_them(study, classifier):
@@ -85,7 +86,15 @@ def test_embeddings_are_made_only_for_a_model_that_reads_them(study, classifier)
     assert [path.name for path in folder.iterdir()] == ["manifest.json"]
     study.set({"models": ["ridge", "tweet_gnn"], "embed.encoder": str(classifier)})
     trained = {"train@tweet_gnn-no_sentiment", "train@tweet_gnn-sentiment"}
-    assert stages_run(study.run("dvc", "repro")) == {"check", "embed", "graph", *trained, "evaluate", "forecast"}
+    assert stages_run(study.run("dvc", "repro")) == {
+        "check",
+        "embed",
+        "graph",
+        *trained,
+        "evaluate",
+        "forecast",
+        "report",
+    }
     assert (folder / "embeddings.npy").exists()
     study.set({"tweet_graph.sentiment.neutral": 0})
     assert stages_run(study.run("dvc", "repro")) & trained == {"train@tweet_gnn-sentiment"}

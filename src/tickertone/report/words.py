@@ -86,5 +86,5 @@ def shown(value: float | None, style: str = "+.2%") -> str:
 
 def _share(models: list[str], run: Run) -> str:
     if len(models) < 3:
-        return in_words(models) or "no model"
+        return in_words(models or ["no model"])
     return f"all {len(models)} models" if models == run.models else f"{len(models)} of {len(run.models)} models"

@@ -6,8 +6,8 @@ SECTIONS = {
     "Answer": [verdicts.GAIN],
     "Data": [data.CLOSES, data.RETURNS, data.COVERAGE, data.SENTIMENT, data.TOPICS, data.LEAD_AND_LAG],
     "Models": [
-        *(verdicts.SKILL, verdicts.HORIZON, verdicts.TICKERS, models.FORECASTS, models.TRAINING, models.IMPORTANCE),
-        *(models.CONFUSION, models.CALIBRATION, graph.GRAPH),
+        *(verdicts.SKILL, verdicts.HORIZON, verdicts.TICKERS, models.FORECASTS, models.TRAINING),
+        *(models.CONFUSION, models.CALIBRATION, graph.GRAPH, models.IMPORTANCE),
     ],
     "Trading": [trading.BACKTEST, trading.OUTLOOK],
 }

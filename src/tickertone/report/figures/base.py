@@ -26,7 +26,7 @@ _LOOK = {
         **{"labelColor": INK, "titleColor": INK, "titleFontWeight": "normal", "labelFontSize": 11, "titleFontSize": 12},
         **{"gridColor": "#eaeef2", "domainColor": "#d0d7de", "tickColor": "#d0d7de", "labelSeparation": 6},
     },
-    "axisTemporal": {"tickCount": 6, "grid": False},
+    "axisTemporal": {"tickCount": 6, "grid": False, "labelSeparation": 12},
     "legend": {"orient": "top", "title": None, "labelColor": INK, "labelFontSize": 12, "columns": 3, "labelLimit": 130},
     "range": {"category": {"scheme": "tableau10"}},
 }
@@ -78,5 +78,5 @@ def zero_line(base: alt.Chart, channel: str) -> alt.Chart:
     return base.transform_aggregate(rows="count()").mark_rule(color=INK).encode(**{channel: alt.datum(0)})
 
 
-def day_axis() -> alt.X:
-    return alt.X("date:T", title=None)
+def day_axis(pattern: str = "%b %Y") -> alt.X:
+    return alt.X("date:T", title=None, axis={"format": pattern})

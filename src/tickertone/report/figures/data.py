@@ -46,7 +46,7 @@ def _coverage(run: Run) -> pd.DataFrame:
 
 
 def _heat_map(base: alt.Chart) -> Any:
-    legend = alt.Legend(title="texts a day", titleOrient="left", gradientLength=150, tickCount=3, format="~g")
+    legend = alt.Legend(title="texts a day", titleOrient="left", gradientLength=150, tickCount=3, format="~f")
     return base.mark_rect().encode(
         alt.X("period:O", title=None, axis=alt.Axis(labelOverlap=True, labelAngle=0, ticks=False, labelSeparation=14)),
         alt.Y("ticker:N", title=None, axis=alt.Axis(labelOverlap=True, ticks=False, labelSeparation=1)),
@@ -91,8 +91,8 @@ def _lead_and_lag(run: Run) -> pd.DataFrame:
 
 
 def _lag_bars(base: alt.Chart) -> Any:
-    when = "datum.days > 0 ? 'returns after the text' : 'up to its own day'"
-    colours = alt.Scale(domain=["up to its own day", "returns after the text"], range=[ORANGE, BLUE])
+    when = "datum.days > 0 ? 'after' : 'before or same day'"
+    colours = alt.Scale(domain=["before or same day", "after"], range=[ORANGE, BLUE])
     return (
         base.transform_calculate(when=when)
         .mark_bar()
@@ -110,7 +110,7 @@ CLOSES = Figure(
     "Closing prices",
     "In the ticker's own currency. By default no model sees these levels, only returns and ratios.",
     _closes,
-    partial(_bars, "close", {"tickCount": 6, "format": "~g"}),
+    partial(_bars, "close", {"tickCount": 6, "format": ",~f"}),
     by=("ticker",),
 )
 RETURNS = Figure(

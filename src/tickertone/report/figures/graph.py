@@ -46,7 +46,7 @@ def _circle(base: alt.Chart) -> Any:
     }
     lines = (
         base.transform_filter("isValid(datum.other)")
-        .mark_rule(strokeWidth=1.2)
+        .mark_rule(strokeWidth=1.5)
         .encode(
             **at,
             x2=alt.value(alt.expr(place("other_angle", "cos", "width"))),

@@ -107,10 +107,14 @@ def _importance(run: Run) -> pd.DataFrame:
 
 
 def _importance_bars(base: alt.Chart) -> Any:
-    return base.mark_bar().encode(
-        alt.X("growth:Q", title="growth of the squared error", axis=PERCENT),
-        alt.Y("inputs:N", title=None, sort="-x"),
-        tooltip=["inputs:N", alt.Tooltip("growth:Q", format="+.2%")],
+    return (
+        base.mark_bar()
+        .encode(
+            alt.X("growth:Q", title="growth of the squared error", axis=PERCENT),
+            alt.Y("inputs:N", title=None, sort="-x"),
+            tooltip=["inputs:N", alt.Tooltip("growth:Q", format="+.2%")],
+        )
+        .properties(height=360)
     )
 
 
@@ -130,6 +134,7 @@ TRAINING = Figure(
     _curves,
     _loss_lines,
     by=("model",),
+    wide=True,
 )
 CONFUSION = Figure(
     "confusion",
@@ -154,5 +159,5 @@ IMPORTANCE = Figure(
     _importance,
     _importance_bars,
     by=("model",),
-    absent="Only stgnn measures this. Add it to models in params.yaml.",
+    absent="Only stgnn measures this.",
 )

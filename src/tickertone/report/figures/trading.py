@@ -60,7 +60,7 @@ def _outlook(run: Run) -> pd.DataFrame:
 
 
 def _fan(base: alt.Chart) -> Any:
-    days = base.encode(day_axis())
+    days = base.encode(day_axis("%b %d, %Y"))
     ahead, past = days.transform_filter("isValid(datum.forecast)"), days.transform_filter("isValid(datum.close)")
     low = alt.Y("low:Q", title=None, scale={"zero": False}, axis={"tickCount": 5})
     tips = ["date:T", *(alt.Tooltip(f"{name}:Q", format=".2f") for name in ("forecast", "low", "high"))]

@@ -21,7 +21,9 @@ def _tests(family: str, run: Run) -> pd.DataFrame:
 def _intervals(title: str, base: alt.Chart) -> Any:
     tips = [alt.Tooltip(f"{name}:Q", format="+.2%") for name in ("gain", "low", "high", "detectable")]
     row = base.encode(
-        y=alt.Y("model:N", sort=None, axis=alt.Axis(title=None, labelFontSize=13, ticks=False, domain=False)),
+        y=alt.Y(
+            "model:N", sort=None, axis=alt.Axis(title=None, labelFontSize=13, labelPadding=8, ticks=False, domain=False)
+        ),
         color=alt.Color("verdict:N", scale=_VERDICTS),
         tooltip=["model:N", "verdict:N", *tips],
     )
