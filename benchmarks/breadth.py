@@ -52,7 +52,7 @@ with tempfile.TemporaryDirectory() as scratch:
         measure_stage(stage)
     for stage in (f"train {model} {variant}" for model in MODELS for variant in ("no_sentiment", "sentiment")):
         measure_stage(stage)
-    for stage in ("evaluate", "forecast"):
+    for stage in ("evaluate", "forecast", "report"):
         measure_stage(stage)
     predictions = "data/predictions/demo/ridge"
     measure_command(f"compare {predictions}-sentiment.parquet {predictions}-no_sentiment.parquet")

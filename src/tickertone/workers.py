@@ -101,7 +101,7 @@ def _connect(address: str) -> Any:
     try:
         import ray
     except ImportError as error:
-        raise InputError(f"{ADDRESS} is set, and Ray is not installed. Run `pip install '.[ray]'`.") from error
+        raise InputError(f"{ADDRESS} is set, and Ray is not installed. Run `pip install ray`.") from error
     try:
         if address != "auto":  # Ray itself would go on trying for a quarter of an hour
             host, _, port = address.rpartition(":")

@@ -63,7 +63,7 @@ class Reader:
         """
         cores = torch.get_num_threads()
         threads = min(cores, _MOST_THREADS) if self._network.device.type == "cpu" else 1
-        pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=[cores // threads])
+        pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(cores // threads,))
         try:
             batches = networks.text_batches(self._tokenizer, self._network, texts, self._max_tokens)
             yield from pool.map(lambda batch: (batch[0], self._read(batch[1])), batches)
