@@ -282,6 +282,8 @@ stages:
     params:
       - params.yaml:
     outs:
+      - metrics/params-used.yaml:
+          cache: false
       - metrics/plots
       - metrics/report.html
 

@@ -1,6 +1,7 @@
-"""Time and peak memory of every stage and command on `python benchmarks/breadth.py TICKERS`, over ten years.
+"""Time and peak memory of the stages and commands: `python benchmarks/breadth.py TICKERS`, over ten years.
 
-Each ticker has 2,600 simulated texts, scored by `svm`. Networks train for one epoch, in one fold and the final fit.
+Each ticker has 2,600 simulated texts, scored by `svm`, and random embeddings of 384 dimensions stand in for an encoder.
+Networks train for one epoch, in one fold and the final fit.
 """
 
 import os
@@ -24,11 +25,21 @@ data.save(Path("data/raw/demo"), "simulated")
 data.texts[["published_at", "ticker", "text"]].to_csv("texts.csv", index=False)
 data.prices.to_csv("prices.csv", index=False)
 """
+EMBED = """
+import numpy as np, pandas as pd
+from pathlib import Path
+from tickertone import tables
+from tickertone.text.embedding import HASHES, VECTORS
+folder, hashes = Path("data/embeddings/demo"), pd.read_parquet("data/sentiment/demo/scores.parquet")[["hash"]]
+tables.write_table(hashes, folder / HASHES)
+tables.write_manifest({"meaning": "random"}, folder)
+np.save(folder / VECTORS, np.random.default_rng(0).random((len(hashes), 384), np.float32).astype("<f2"))
+"""
 
 
-def write_params() -> None:
+def write_params(models: list[str]) -> None:
     params = YAML().load(PROJECT / "params.yaml")
-    params["dataset"], params["variant"], params["models"] = "demo", "sentiment", MODELS
+    params["dataset"], params["variant"], params["models"] = "demo", "sentiment", models
     params["graph"]["threshold"] = 0  # every stock gets all its neighbours of every type
     params["datasets"]["demo"].update(companies=TICKERS, start="2014-01-01", scorer="svm")
     params["datasets"]["demo"]["sizes"].update(folds=1, seeds=1, epochs=1, batch=256)
@@ -43,7 +54,7 @@ def measure_command(command: str) -> None:
 with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     os.environ["TICKERTONE_CACHE"] = "cache"
-    write_params()
+    write_params(MODELS)
     measure_stage("collect")
     measure("-c", EXPORT)
     for stage in ("prepare", "fit_scorer", "score", "embed", "topics", "features no_sentiment", "features sentiment"):
@@ -62,3 +73,12 @@ with tempfile.TemporaryDirectory() as scratch:
         "score texts.csv --model data/scorers/demo",
     ):
         measure_command(command)
+    measure_command("explain ridge")
+    write_params(["tweet_gnn", "mix_bigru"])
+    measure("-c", EMBED)
+    for stage in ("graph", "train tweet_gnn sentiment", "train mix_bigru sentiment"):
+        measure_stage(stage)
+    measure_command("init study")
+    os.chdir("study")
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    measure_command("add mine --prices ../prices.csv --texts ../texts.csv")

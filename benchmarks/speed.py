@@ -19,7 +19,8 @@ def hold(contest: str) -> None:
     print(f"\n{module.__doc__}", flush=True)
     for name in module.CONTESTANTS:
         _, gigabytes = measure(__file__, _ONE, contest, name, quiet=True)
-        results[name] = figures = json.loads(Path("figures.json").read_text()) | {"peak GB": gigabytes}
+        results[name] = figures = json.loads(Path("figures.json").read_text())
+        figures |= {"peak GB": gigabytes} if contest == "tweet_gnn" else {}
         shown = (
             f"{value:.4g} {key}" if isinstance(value, float) else f"{key} {value}" for key, value in figures.items()
         )

@@ -1,4 +1,4 @@
-"""The default precision against fp32, on 1,000 tweets, with each trained classifier that `BENCH_MODELS` lists"""
+"""The default precision against fp32, on 900 tweets and 100 texts of four, for each classifier in `BENCH_MODELS`"""
 
 import os
 from functools import partial
@@ -7,17 +7,17 @@ import numpy as np
 
 from contests.common import params, tweets
 
-_TEXTS = 1_000
 _MODELS = os.environ.get("BENCH_MODELS", "distilbert/distilbert-base-uncased-finetuned-sst-2-english").split()
 
 
 def compare(model: str) -> dict:
     from tickertone.text.scorers import load_classifier
 
-    results = []
+    texts, results = tweets(1_300), []
+    texts[900:] = [" ".join(texts[start : start + 4]) for start in range(900, 1_300, 4)]
     for precision in ("fp32", "auto"):
         scorer = load_classifier(model, None, params().score.model_copy(update={"precision": precision}))
-        positions, outputs = zip(*scorer.reader.batches(tweets(_TEXTS)), strict=True)
+        positions, outputs = zip(*scorer.reader.batches(texts), strict=True)
         order = np.argsort(np.concatenate(positions))
         results.append(np.concatenate([output.probabilities for output in outputs])[order])
         results.append(np.concatenate([output.embeddings for output in outputs], dtype=float)[order])

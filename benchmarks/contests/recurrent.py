@@ -1,5 +1,6 @@
 """The first paper's 40 fits: 10 tickers, 2 cells and 2 variants, for 11 epochs of 512 windows of 60 days"""
 
+import multiprocessing
 import os
 from functools import partial
 from itertools import product
@@ -45,14 +46,14 @@ def ours() -> dict:
     return {"s": timed(fit_all)}
 
 
-def keras_loop(back_end: str) -> dict:
-    """At its best: one compiled model serves all tickers, and each call runs a whole epoch."""
+def keras_loop(back_end: str, arms: list = _ARMS) -> dict:
+    """One compiled model serves all tickers."""
     os.environ["KERAS_BACKEND"] = back_end
     import keras
     from keras.layers import Dense, Dropout
 
     def fit_all() -> None:
-        for cell, inputs in _ARMS:
+        for cell, inputs in arms:
             layer = getattr(keras.layers, cell)
             stack = [layer(100, return_sequences=True), Dropout(0.2), layer(50), Dropout(0.2)]
             model = keras.Sequential([keras.Input((_LOOKBACK, inputs)), *stack, Dense(25, "relu"), Dense(1)])
@@ -66,7 +67,7 @@ def keras_loop(back_end: str) -> dict:
     return {"s": timed(fit_all)}
 
 
-def pytorch() -> dict:
+def pytorch(arms: list = _ARMS) -> dict:
     import torch
     from torch import nn
 
@@ -94,12 +95,28 @@ def pytorch() -> dict:
             with torch.no_grad():
                 loss(*validation)
 
-    return {"s": timed(lambda: [fit(*arm, ticker) for arm in _ARMS for ticker in range(_TICKERS)])}
+    return {"s": timed(lambda: [fit(*arm, ticker) for arm in arms for ticker in range(_TICKERS)])}
+
+
+def _on_one_core(core: int, loop, arms: list) -> dict:
+    os.sched_setaffinity(0, {core})
+    os.environ["OMP_NUM_THREADS"] = "1"
+    return loop(arms)
+
+
+def in_two_processes(loop) -> dict:
+    """No longer a plain loop: each variant has a core of its own."""
+    cores = sorted(os.sched_getaffinity(0))
+    with multiprocessing.Pool(2) as pool:
+        halves = pool.starmap(_on_one_core, [(cores[half], loop, _ARMS[half::2]) for half in range(2)])
+    return {"s": max(half["s"] for half in halves)}
 
 
 CONTESTANTS = {
     "Keras on TensorFlow": partial(keras_loop, "tensorflow"),
     "Keras on JAX": partial(keras_loop, "jax"),
     "PyTorch": pytorch,
+    "PyTorch, in two processes": partial(in_two_processes, pytorch),
+    "Keras on JAX, in two processes": partial(in_two_processes, partial(keras_loop, "jax")),
     "tickertone": ours,
 }

@@ -58,13 +58,13 @@ def ours(components: int | None) -> dict:
     return _epoch(network, lambda: torch.cat([network(*data.arguments(samples))[0] for samples in data.plan()]))
 
 
-def stock() -> dict:
+def stock(dimensions: int) -> dict:
     import torch
     from torch_geometric.nn import BatchNorm, GATConv, HeteroConv, SAGEConv
 
     windows, about, before = _windows(), ("text", "about", "day"), ("day", "before", "day")
     graph = windows.tweet_graph
-    texts = np.empty((_TEXTS, _DIMENSIONS), np.float32)
+    texts = np.empty((_TEXTS, dimensions), np.float32)
     with Path("vectors.f2").open("rb") as file:  # not mapped, which would count against its memory
         for part in np.array_split(texts, 50):
             part[:] = np.fromfile(file, "<f2", part.size).reshape(part.shape)
@@ -74,7 +74,7 @@ def stock() -> dict:
         for kind, edges in ((about, graph.weights), (before, graph.earlier_days))
     }
     attention = GATConv(
-        (_DIMENSIONS, _INPUTS), _HIDDEN, 2, concat=False, add_self_loops=False, edge_dim=1, residual=True
+        (dimensions, _INPUTS), _HIDDEN, 2, concat=False, add_self_loops=False, edge_dim=1, residual=True
     )
     first, second = HeteroConv({about: attention}), HeteroConv({before: SAGEConv(_HIDDEN, _HIDDEN)})
     head = torch.nn.Sequential(torch.nn.ReLU(), BatchNorm(_HIDDEN), torch.nn.Linear(_HIDDEN, 2), torch.nn.LogSoftmax(1))
@@ -87,7 +87,8 @@ def stock() -> dict:
 
 
 CONTESTANTS = {
-    "HeteroConv with GATConv, 768 dimensions": stock,
-    "tickertone, 768 dimensions": partial(ours, None),
-    "tickertone, its default of 16 components": partial(ours, 16),
+    "768 dimensions: HeteroConv with GATConv": partial(stock, _DIMENSIONS),
+    "768 dimensions: tickertone": partial(ours, None),
+    "16 components: HeteroConv with GATConv": partial(stock, 16),
+    "16 components: tickertone": partial(ours, 16),
 }

@@ -60,5 +60,7 @@ def _as_file(forecasts: pd.DataFrame | str | Path, stem: Path) -> Path:
             raise InputError(f"There is no file {file}.")
         return file
     in_index = [name for name in forecasts.index.names if name and name not in forecasts]
-    forecasts.reset_index(in_index).to_parquet(file := stem.with_suffix(".parquet"), index=False)
+    table = forecasts.reset_index(in_index).rename(columns=str)
+    as_text = dict.fromkeys(table.columns[table.dtypes == "object"], "str")  # Parquet refuses mixed types
+    table.astype(as_text).to_parquet(file := stem.with_suffix(".parquet"), index=False)
     return file

@@ -1,6 +1,5 @@
 """A new study: a copy of this package and its pipeline, committed to Git."""
 
-import getpass
 import shutil
 import subprocess
 import tomllib
@@ -28,7 +27,7 @@ def start_study(folder: Path) -> None:
         raise InputError(f"Cannot write to {folder}: {error}") from error
     _start_on_the_demo(folder)
     _git(folder, "init", "--initial-branch=main")
-    for key, value in (("user.name", getpass.getuser()), ("user.email", f"{getpass.getuser()}@localhost")):
+    for key, value in (("user.name", "tickertone"), ("user.email", "tickertone@localhost")):
         if not git("config", key, folder=folder).strip():  # DVC's experiments are commits, and need an author
             _git(folder, "config", key, value)
             say(f"Git has no {key}, so this study uses {value}. Change it there with `git config {key} ...`.")

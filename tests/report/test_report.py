@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from tests.report.hostile import HEADLINES, TOPIC
 from tickertone import api
 from tickertone.errors import InputError
+from tickertone.report import words
 from tickertone.report.figures import DVC_PLOTS, SECTIONS
 from tickertone.report.figures.trading import BACKTEST, OUTLOOK
 from tickertone.report.run import Run
@@ -58,6 +59,21 @@ def test_the_figures_agree_with_the_metrics_and_the_forecast(study):
     own = "model == 'stgnn' and ticker == 'SIMAW'"
     forecast = pd.read_csv(study.root / run.paths.forecast).query(own)
     assert OUTLOOK.table(run).query(own)["high"].tolist() == [forecast["last_close"].iloc[0], *forecast["price_high"]]
+
+
+@pytest.mark.parametrize(
+    ("changes", "ending"),
+    [
+        ({"survives_tries": False}, "tries are allowed for."),
+        ({"without_move_reports": {"verdict": "inconclusive"}}, "had already reported the move."),
+        ({"beats_no_change": False}, "not below that of no change."),
+    ],
+)
+def test_the_headline_carries_what_takes_a_finding_back(study, changes, ending):
+    run = Run(study.root)
+    for tests in run.about["models"].values():
+        tests.update(changes)
+    assert words.headline(run).endswith(ending)
 
 
 def test_dvc_plots_sets_two_experiments_side_by_side(study):
@@ -135,7 +151,7 @@ def test_a_days_texts_are_those_that_its_sentiment_averages(study):
 def test_a_notebook_loads_and_compares_any_runs_forecasts(study):
     with_text, control = (api.load_predictions("ridge", each, study=study.root) for each in (None, "no_sentiment"))
     reported = study.json("metrics/verdicts.json")["models"]["ridge"]["squared_error"]
-    compared = api.compare(with_text, control.set_index(["ticker", "date"]))
+    compared = api.compare(with_text.assign(note=[1, *"x" * (len(control) - 1)]), control.set_index(["ticker", "date"]))
     assert (compared["gain"], compared["low"]) == (reported["gain"], reported["low"])
     placebo = api.load_predictions("ridge", study=study.root, revision="placebo")
     assert api.compare(with_text, placebo)["verdict"] == "helps"

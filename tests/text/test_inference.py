@@ -47,7 +47,16 @@ def test_the_scorer_and_the_encoder_round_alike(classifier):
     assert np.array_equal(in_order(zip(positions, vectors, strict=True)), alone)
 
 
-def test_a_model_that_int8_would_move_runs_in_fp32(classifier, tmp_path, capsys):
+def test_bf16_is_next_where_the_hardware_has_it(classifier, monkeypatch):
+    monkeypatch.setattr("tickertone.text.networks.has_bf16", lambda _: True)
+    monkeypatch.setattr("tickertone.text.int8.available", lambda: False)
+    quick, exact = (load_classifier(str(classifier), None, settings) for settings in (AUTO, FP32))
+    assert quick.reader.precision == "bf16"
+    assert 0 < np.abs(in_order(quick.score_batches(TEXTS)) - in_order(exact.score_batches(TEXTS))).mean() < 0.01
+
+
+def test_a_model_that_rounding_would_move_runs_in_fp32(classifier, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("tickertone.text.networks.has_bf16", lambda _: True)
     tokenizer, network, _ = load_pretrained(classifier, "AutoModelForSequenceClassification")
     with torch.no_grad():  # a head that magnifies the smallest differences between texts
         logits = network(**tokenizer(TEXTS, padding=True, return_tensors="pt")).logits
@@ -58,7 +67,7 @@ def test_a_model_that_int8_would_move_runs_in_fp32(classifier, tmp_path, capsys)
     checked, exact = (load_classifier(str(tmp_path), None, settings) for settings in (AUTO, FP32))
     checked.on_embeddings = lambda _: pytest.fail("the encoder's cache holds int8 embeddings")
     assert np.array_equal(in_order(checked.score_batches(TEXTS)), in_order(exact.score_batches(TEXTS)))
-    assert "runs in fp32" in capsys.readouterr().err
+    assert capsys.readouterr().err.count("too far") == 2
 
 
 def test_reading_leaves_torchs_threads_as_they_were(classifier):

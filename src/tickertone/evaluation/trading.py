@@ -7,6 +7,7 @@ from typing import Any
 from tickertone.evaluation.screen import WIDTH, plain_table
 from tickertone.params import CONTROL, Params
 
+HOLDING = "holding all"
 _HEADERS = [
     "long-short",
     "return",
@@ -27,7 +28,7 @@ def describe_backtest(trades: dict[str, Any], params: Params) -> str:
         chosen, control = (trades["models"][model][variant] for variant in (params.variant, CONTROL))
         others = (_cells(figures)[1] for figures in (control["long_short"], chosen["long_only"]))
         rows.append([model, *_cells(chosen["long_short"]), *others])
-    rows.append(["holding all", *_cells(trades["equal_weight"])])
+    rows.append([HOLDING, *_cells(trades["equal_weight"])])
     note = f"Backtest, from the next day's first price, at {trades['cost_bps']:g} basis points a trade."
     if params.target != "open_to_close":
         note += " The forecast gap cannot be traded at the previous close, and is no part of these returns."

@@ -12,8 +12,9 @@ from tickertone.report.words import Table
 
 
 def revision() -> str:
-    commit = git("rev-parse", "--verify", "--quiet", "HEAD").strip()
-    edited = " with uncommitted changes to the code" * bool(git("status", "--porcelain", "--", "src", "stages"))
+    commit = git("rev-parse", "--verify", "--quiet", "HEAD", folder=Path()).strip()  # a queued run has its own
+    changes = git("status", "--porcelain", "--", "src", "stages", folder=Path())
+    edited = " with uncommitted changes to the code" * bool(changes)
     return f"tickertone {version('tickertone')}, {f'on commit {commit}{edited}' if commit else 'outside Git'}"
 
 

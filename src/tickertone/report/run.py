@@ -15,9 +15,11 @@ from tickertone.paths import METRICS, Paths
 from tickertone.text.preparation import calendar_for
 from tickertone.text.scoring import TEXT_SCORES, scores_from
 
+USED_PARAMS = METRICS / "params-used.yaml"
+
 
 class Run:
-    """What it is a run of comes from its metrics, since `params.yaml` may have changed since."""
+    """It never reads `params.yaml`, which may have changed since. An experiment's name means the newest so named."""
 
     def __init__(self, root: Path = Path(), revision: str | None = None) -> None:
         self.root, self.revision = root.resolve(), revision
@@ -35,19 +37,20 @@ class Run:
         """Where this run's version of a file or folder can be read."""
         if not self._scratch:
             return tables.existing(self.root / path)
-        from dvc.api import DVCFileSystem
-
         if not (copy := Path(self._scratch.name, path)).exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            commit = {name: commit for commit, name in experiments(self.root).items()}.get(str(self.revision))
-            try:
-                DVCFileSystem(str(self.root), commit or self.revision).get(
-                    f"/{path.as_posix()}", str(copy), recursive=True
-                )
-            except Exception as error:  # DVC, Git and each kind of remote have their own
-                raise InputError(
-                    f"Cannot read {path} of {self.revision} ({error}). Check that name, and `dvc fetch` its data."
-                ) from error
+            from dvc.api import DVCFileSystem
+
+            named = (commit for commit, name in experiments(self.root).items() if name == self.revision)
+            with TemporaryDirectory(dir=self._scratch.name) as unfinished:
+                try:
+                    files = DVCFileSystem(str(self.root), next(named, self.revision))
+                    files.get(f"/{path.as_posix()}", f"{unfinished}/whole", recursive=True)
+                except Exception as error:  # DVC, Git and each kind of remote have their own
+                    raise InputError(
+                        f"Cannot read {path} of {self.revision} ({error}). Check that name, and `dvc fetch` its data."
+                    ) from error
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                Path(unfinished, "whole").rename(copy)
         return copy
 
     def metrics(self, name: str) -> dict[str, Any]:
@@ -69,7 +72,7 @@ class Run:
 
     @cached_property
     def params(self) -> Params:
-        return load_params(self.file(Path("params.yaml")))
+        return load_params(self.file(USED_PARAMS))
 
     @cached_property
     def tickers(self) -> list[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tickertone.evaluation.answer import in_words
+from tickertone.evaluation.trading import HOLDING
 from tickertone.evaluation.verdict import LEAST_DAYS
 from tickertone.models import BASELINES
 from tickertone.params import CONTROL
@@ -12,6 +13,7 @@ from tickertone.report.run import Run
 Table = list[list[str]]  # the first row is the header
 _TARGETS = {"close_to_close": "the next close", "gap": "the opening gap", "open_to_close": "the next day's session"}
 _DECISIONS = {"close": "at the close", "open": "before the open"}
+_TEST_HEADERS = ("verdict", "gain", "95% interval", "detectable")
 
 
 def headline(run: Run) -> str:
@@ -24,7 +26,7 @@ def headline(run: Run) -> str:
     if run.variant != "sentiment":
         return f"This run is a control: {run.variant} helps {_share(helped, run)}."
     if useful := [model for model in helped if tests[model]["beats_no_change"]]:
-        return f"Sentiment improves the forecast of {_share(useful, run)}."
+        return f"Sentiment improves the forecast of {_share(useful, run)}{_doubt(useful, run)}."
     if helped:
         return f"Sentiment lowers the error of {_share(helped, run)}, but not below that of no change."
     return "There is no evidence that sentiment improves this forecast."
@@ -36,6 +38,8 @@ def subject(run: Run) -> str:
         f"{about['dataset']}{' (simulated)' * (about['data'] == 'simulated')}: {len(run.tickers):,} "
         f"ticker{'s' * (len(run.tickers) > 1)}, {sample['days']:,} test days. Forecasts of {_TARGETS[about['target']]}"
         f"{', net of the market' * about['excess']}, made {_DECISIONS[about['decision']]}."
+        + f" Variant: {run.variant}."
+        * (run.variant != "sentiment")
     )
 
 
@@ -45,7 +49,7 @@ def findings(run: Run) -> str:
 
 
 def scores_table(run: Run) -> Table:
-    rows = [["model", "verdict", "gain", "95% interval", "detectable", "beats no change", "R²", "RMSE", "accuracy"]]
+    rows = [["model", *_TEST_HEADERS, "beats no change", "R²", "RMSE", "accuracy"]]
     for model in (*run.models, *BASELINES):
         tests = run.about["models"].get(model, {})
         scores, test = run.scores(model, None if tests else CONTROL)["overall"], tests.get("squared_error") or {}
@@ -63,6 +67,13 @@ def _test_cells(test: dict[str, Any]) -> list[str]:
     return [test.get("verdict") or "", shown(test.get("gain")), interval, shown(test.get("detectable"), ".2%")]
 
 
+def move_reports_table(run: Run) -> Table:
+    """Only a header, unless the target holds a gap that texts may already have reported."""
+    tests = {model: tests["without_move_reports"] for model, tests in run.about["models"].items()}
+    rows = [[model, *_test_cells(test), f"{test['rows']:,}"] for model, test in tests.items() if test]
+    return [["where no text reported a move", *_TEST_HEADERS, "forecasts"], *rows]
+
+
 def backtest_table(run: Run) -> Table:
     trades = run.metrics("backtest")
     strategies = {model: trades["models"][model][run.variant]["long_short"] for model in run.models}
@@ -75,13 +86,26 @@ def backtest_table(run: Run) -> Table:
                 *(shown(figures["drawdown"], ".1%"), shown(figures["turnover"], ".0%")),
                 shown(figures["break_even_bps"], "+.1f"),
             ]
-            for name, figures in (strategies | {"holding all": trades["equal_weight"]}).items()
+            for name, figures in (strategies | {HOLDING: trades["equal_weight"]}).items()
         ),
     ]
 
 
 def shown(value: float | None, style: str = "+.2%") -> str:
     return "" if value is None or value != value else format(value, style)
+
+
+def _doubt(models: list[str], run: Run) -> str:
+    """Whatever in the study takes that finding back."""
+    tests = [run.about["models"][model] for model in models]
+    unreported = [test["without_move_reports"] for test in tests]
+    if "tweet_gnn" in models and run.params.tweet_graph.late_counts:
+        return ", but tweet_gnn was allowed to see the future"
+    if not any(test["survives_tries"] for test in tests):
+        return f", but not once all {run.about['tries']} tries are allowed for"
+    if all(unreported) and not any(test["verdict"] == "helps" for test in unreported):
+        return ", but only where a text had already reported the move"
+    return ""
 
 
 def _share(models: list[str], run: Run) -> str:

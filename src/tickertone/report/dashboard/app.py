@@ -19,13 +19,13 @@ def _draw(runs: dict[str, str]) -> None:
         run = open_run(revision)
         chosen = {"model": st.selectbox("Model", run.models), "ticker": st.selectbox("Ticker", run.tickers)}
     page = st.pills("Page", _PAGES, default=_PAGES[0], required=True, label_visibility="collapsed")
-    if page == "Answer":
-        show("answer", words.subject(run), words.headline(run))
+    show("heading", words.subject(run), words.headline(run) if page == "Answer" else "")
     show_figures(run, SECTIONS.get(page, []), chosen)
     match page:
         case "Answer":
             show("paragraph", words.findings(run))
             show("table", words.scores_table(run))
+            show("table", words.move_reports_table(run))
         case "Trading":
             show("table", words.backtest_table(run))
         case "Texts":

@@ -45,8 +45,8 @@ def read_a_day(run: Run, model: str, ticker: str) -> None:
         st.caption("This run is a control: its forecast did not read these texts.")
     own = texts[texts["date"] == day].sort_values("score", key=abs, ascending=False)
     st.caption(
-        f"{len(own):,} texts came after the previous decision and before {daily['known_at'][day]:%Y-%m-%d %H:%M} UTC"
-        f"{f'; these are the {_MOST_TEXTS} strongest' * (len(own) > _MOST_TEXTS)}. Forecasts also see earlier days."
+        f"Texts from the previous decision until {daily['known_at'][day]:%b %d, %H:%M} UTC, strongest first"
+        f"{f', cut to {_MOST_TEXTS}' * (len(own) > _MOST_TEXTS)}. Forecasts also see earlier days."
     )
     rows = [
         [f"{row.score:+.2f}", f"{row.published_at:%b %d %H:%M}", row.text] for row in own[:_MOST_TEXTS].itertuples()
@@ -58,7 +58,9 @@ def compare_runs(run: Run, others: dict[str, str], model: str) -> None:
     if not others:
         st.info("There is only one run. Make another, as with `dvc exp run -S variant=shuffled_text`.")
         return
-    other = open_run(st.selectbox("Against", list(others), format_func=others.__getitem__))
+    revisions = list(others)
+    twin = len(revisions) > 1 and open_run(revisions[0]).about == run.about  # as after `dvc exp run`
+    other = open_run(st.selectbox("Against", revisions, int(twin), others.__getitem__))
     for column, each, side in zip(st.columns(2), (run, other), ("chosen", "other"), strict=True):
         with column.container(border=True):
             show("paragraph", f"{words.subject(each)}\n{words.headline(each)}")
@@ -68,7 +70,7 @@ def compare_runs(run: Run, others: dict[str, str], model: str) -> None:
     differing = [
         [key, mine.get(key, ""), theirs.get(key, "")] for key in mine | theirs if mine.get(key) != theirs.get(key)
     ]
-    st.subheader("Params that differ")
+    st.subheader("Params that differ" if differing else "No params differ")
     show("table", [["param", "chosen", "against"], *differing], "wordy keys")
     st.subheader("The chosen model's forecasts, against the other run's")
     if model not in other.models:

@@ -18,7 +18,7 @@ WORKSPACE = "workspace"
 def list_runs() -> dict[str, str]:
     """Names by revision."""
     runs = {WORKSPACE: WORKSPACE} if (METRICS / "verdicts.json").exists() else {}
-    return runs | experiments() | {commit: f"{commit[:7]} {subject}" for commit, subject in committed_runs().items()}
+    return runs | {commit: f"{name} ({commit[:7]})" for commit, name in (experiments() | committed_runs()).items()}
 
 
 def open_run(revision: str) -> Run:

@@ -71,7 +71,7 @@ def _circle(base: alt.Chart) -> Any:
 GRAPH = Figure(
     "graph",
     "The stock graph",
-    f"As the final stgnn gets it, for up to {_MOST_NODES} tickers. Blue joins stocks that moved alike on the training "
+    f"The final fold's, for up to {_MOST_NODES} tickers. Blue joins stocks that moved alike on the training "
     "days, red ones that moved apart.",
     _edges,
     _circle,

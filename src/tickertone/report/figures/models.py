@@ -130,7 +130,8 @@ FORECASTS = Figure(
 TRAINING = Figure(
     "training",
     "Training curves",
-    "The last fold's first seed. Solid is the loss on validation days, dashed on training days.",
+    "Solid is the loss on validation days, dashed on training days. This is the last fold's first seed, and its last "
+    "ticker where each has a model of its own.",
     _curves,
     _loss_lines,
     by=("model",),

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tickertone.evaluation.backtest import daily_returns
+from tickertone.evaluation.trading import HOLDING
 from tickertone.params import CONTROL
 from tickertone.report.figures.base import (
     BLUE,
@@ -23,7 +24,7 @@ from tickertone.report.figures.base import (
 )
 from tickertone.report.run import Run
 
-_PAST_DAYS, _HOLDING = 25, "holding all"
+_PAST_DAYS = 25
 
 
 def _wealth(run: Run) -> pd.DataFrame:
@@ -31,7 +32,7 @@ def _wealth(run: Run) -> pd.DataFrame:
     days, cost = run.table(run.paths.features(CONTROL)), run.metrics("backtest")["cost_bps"]
     long_short, holding = daily_returns(predictions, days, cost)
     curves = {(model, arm(variant)): net for (model, variant), net in long_short.items()}
-    curves |= {(model, _HOLDING): holding for model in run.models}
+    curves |= {(model, HOLDING): holding for model in run.models}
     growth = {key: (1 + net).clip(lower=0).cumprod().sub(1).round(4) for key, net in curves.items()}
     return pd.concat(growth, names=["model", "arm", "date"]).rename("return").reset_index()
 
@@ -40,7 +41,7 @@ def _wealth_lines(base: alt.Chart) -> Any:
     return zero_line(base, "y") + base.mark_line(strokeWidth=1.8).encode(
         day_axis(),
         alt.Y("return:Q", title="return after costs", axis=PERCENT),
-        alt.Color("arm:N", scale=alt.Scale(domain=[WITH, WITHOUT, _HOLDING], range=[BLUE, GREY, ORANGE])),
+        alt.Color("arm:N", scale=alt.Scale(domain=[WITH, WITHOUT, HOLDING], range=[BLUE, GREY, ORANGE])),
         tooltip=["arm:N", "date:T", alt.Tooltip("return:Q", format="+.1%")],
     )
 
@@ -75,16 +76,17 @@ def _fan(base: alt.Chart) -> Any:
 BACKTEST = Figure(
     "backtest",
     "Backtest",
-    "Long the highest forecasts and short the lowest, from the next day's first price. No opening gap is traded.",
+    "Long the highest forecasts and short the lowest, or by its sign for one stock. Trades start at the next day's "
+    "first price, so they never earn the gap that follows a forecast.",
     _wealth,
     _wealth_lines,
     by=("model",),
 )
 OUTLOOK = Figure(
     "outlook",
-    "The next trading days",
-    "The forecast price with its 80% band, or the return in percent where the target gives no price. stgnn looks seven "
-    "days ahead, the others one.",
+    "Forecast from the last inputs",
+    "Recent closes, then the forecast price and its 80% band: the open for the gap, and a return in percent where the "
+    "target gives no price. stgnn looks seven days ahead, the others one.",
     _outlook,
     _fan,
     by=("model", "ticker"),

@@ -6,6 +6,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from tickertone.evaluation.verdict import LEAST_DAYS
 from tickertone.report.figures.base import BLUE, GREY, ORANGE, PERCENT, Figure, arm, by_arm, zero_line
 from tickertone.report.run import Run
 
@@ -82,7 +83,7 @@ GAIN = Figure(
     "verdict also allows for the number of models and for the spread between seeds.",
     partial(_tests, "squared_error"),
     partial(_intervals, "share of the squared error removed"),
-    absent="It takes a variant with text, and 60 test days.",
+    absent=f"It takes a variant with text, and {LEAST_DAYS} test days.",
     wide=True,
 )
 SKILL = Figure(
@@ -91,7 +92,7 @@ SKILL = Figure(
     "A model is of use only to the right of zero. Lines are 95% intervals.",
     partial(_tests, "against_no_change"),
     partial(_intervals, "share of no change's error removed"),
-    absent="It takes 60 test days.",
+    absent=f"It takes {LEAST_DAYS} test days.",
 )
 HORIZON = Figure(
     "horizon",

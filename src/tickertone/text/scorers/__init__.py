@@ -60,7 +60,7 @@ def scorer_files(folder: Path) -> Path:
 def scorer_by_name(name: str, revision: str | None) -> Scorer:
     """A scorer outside the pipeline. A built-in one learns the dataset's `labels`, or tweets for simulated ones."""
     if name not in BUILT_IN:
-        settings = load_params().score if Path("params.yaml").exists() else _SETTINGS_OUTSIDE_A_STUDY
+        settings = load_params().score if Path("stages", "score.py").exists() else _SETTINGS_OUTSIDE_A_STUDY
         if (folder := hub.local_folder(name)) and (folder / "manifest.json").exists():
             return load_scorer(folder, settings)
         return load_classifier(name, revision, settings)

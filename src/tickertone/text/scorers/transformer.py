@@ -34,9 +34,8 @@ class TransformerScorer(Scorer):
         return inference.Reader(tokenizer, network, self.settings, self.signs)
 
     def probability_batches(self, texts: Sequence[str]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        as_the_encoder = self.reader.precision == inference.precision(self.settings)  # whose check is the looser
         for positions, output in self.reader.batches(texts):
             assert output.probabilities is not None
-            if self.on_embeddings and as_the_encoder and output.embeddings is not None:
+            if self.on_embeddings and self.reader.rounds_as_encoder and output.embeddings is not None:
                 self.on_embeddings(output.embeddings)
             yield positions, output.probabilities
