@@ -24,6 +24,7 @@ from tickertone.params import load_params
         ({"datasets.demo.sizes.first_test": "2030-01-01"}, "must lie between start"),
         ({"datasets.demo.exchange": "MOON"}, "Unknown exchange 'MOON'"),
         ({"datasets.demo.source": "ftp"}, "Choose from simulated"),
+        ({"topics.keywords": {"=1+1": ["x"]}}, "must start with a letter or a digit"),
         ({"train.ridge.alpha": 1}, "train.ridge.alpha: unknown param"),
         ({"train.ridge.form": "levels", "excess": True}, "Set train.ridge.form=returns"),
         ({"train.ridge.form": "levels", "target": "open_to_close"}, "Set train.ridge.form=returns"),
