@@ -24,7 +24,7 @@ def hold(contest: str) -> None:
         shown = (
             f"{value:.4g} {key}" if isinstance(value, float) else f"{key} {value}" for key, value in figures.items()
         )
-        print(f"  {name:52}{', '.join(shown)}", flush=True)
+        print(f"  {name:52} {', '.join(shown)}", flush=True)
     for name in (name for name in results if "tickertone" in name and "s" in results[name]):
         peers = (
             peer for peer in results if "tickertone" not in peer and peer.rpartition(":")[0] == name.rpartition(":")[0]
