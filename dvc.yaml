@@ -289,7 +289,6 @@ stages:
 
 plots: # `report` writes each template from the figure that the page shows
   - metrics/plots/gain.json: {template: metrics/plots/gain.template.json, x: gain, y: model}
-  - metrics/plots/horizon.json: {template: metrics/plots/horizon.template.json, x: days, y: excess}
-  - metrics/plots/training.json: {template: metrics/plots/training.template.json, x: step, y: loss}
+  - metrics/plots/training.json: {template: metrics/plots/training.template.json, x: step, y: change}
   - metrics/plots/calibration.json: {template: metrics/plots/calibration.template.json, x: said, y: rose}
   - metrics/plots/backtest.json: {template: metrics/plots/backtest.template.json, x: date, y: return}

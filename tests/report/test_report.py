@@ -65,7 +65,7 @@ def test_the_figures_agree_with_the_metrics_and_the_forecast(study):
     ("changes", "ending"),
     [
         ({"survives_tries": False}, "tries are allowed for."),
-        ({"without_move_reports": {"verdict": "inconclusive"}}, "had already reported the move."),
+        ({"without_move_reports": {"verdict": "inconclusive"}}, "had reported the move."),
         ({"beats_no_change": False}, "not below that of no change."),
     ],
 )

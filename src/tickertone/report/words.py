@@ -45,7 +45,9 @@ def subject(run: Run) -> str:
 
 def findings(run: Run) -> str:
     """The last paragraph of the answer that `evaluate` wrote."""
-    return " ".join(run.file(METRICS / "answer.txt").read_text(encoding="utf-8").rpartition("\n\n")[2].split())
+    return " ".join(
+        run.file(METRICS / "answer.txt").read_text(encoding="utf-8").rpartition("\n\n")[2].replace("`", "").split()
+    )
 
 
 def scores_table(run: Run) -> Table:
@@ -71,7 +73,7 @@ def move_reports_table(run: Run) -> Table:
     """Only a header, unless the target holds a gap that texts may already have reported."""
     tests = {model: tests["without_move_reports"] for model, tests in run.about["models"].items()}
     rows = [[model, *_test_cells(test), f"{test['rows']:,}"] for model, test in tests.items() if test]
-    return [["where no text reported a move", *_TEST_HEADERS, "forecasts"], *rows]
+    return [["no move report", *_TEST_HEADERS, "forecasts"], *rows]
 
 
 def backtest_table(run: Run) -> Table:
@@ -104,7 +106,7 @@ def _doubt(models: list[str], run: Run) -> str:
     if not any(test["survives_tries"] for test in tests):
         return f", but not once all {run.about['tries']} tries are allowed for"
     if all(unreported) and not any(test["verdict"] == "helps" for test in unreported):
-        return ", but only where a text had already reported the move"
+        return ", but not measurably where no text had reported the move"
     return ""
 
 

@@ -66,12 +66,6 @@ def compare_runs(run: Run, others: dict[str, str], model: str) -> None:
             show("paragraph", f"{words.subject(each)}\n{words.headline(each)}")
             show_figure(each, GAIN if len(each.variants) > 1 else SKILL, {}, side)
 
-    mine, theirs = used_params(run), used_params(other)
-    differing = [
-        [key, mine.get(key, ""), theirs.get(key, "")] for key in mine | theirs if mine.get(key) != theirs.get(key)
-    ]
-    st.subheader("Params that differ" if differing else "No params differ")
-    show("table", [["param", "chosen", "against"], *differing], "wordy keys")
     st.subheader("The chosen model's forecasts, against the other run's")
     if model not in other.models:
         show("paragraph", f"The other run has no {model}.")
@@ -80,6 +74,11 @@ def compare_runs(run: Run, others: dict[str, str], model: str) -> None:
     else:
         files = (each.file(each.paths.predictions(model, each.variant)) for each in (run, other))
         show("paragraph", comparison_answer(compare_files(next(files), next(files))))
+
+    mine, theirs = used_params(run), used_params(other)
+    differing = [[key, value, theirs[key]] for key, value in mine.items() if theirs.get(key, value) != value]
+    st.subheader("Params that differ" if differing else "No params differ")
+    show("table", [["param", "chosen", "against"], *differing], "wordy keys")
 
 
 def score_a_headline(run: Run) -> None:

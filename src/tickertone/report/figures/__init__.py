@@ -11,4 +11,4 @@ SECTIONS = {
     ],
     "Trading": [trading.BACKTEST, trading.OUTLOOK],
 }
-DVC_PLOTS = [verdicts.GAIN, verdicts.HORIZON, models.TRAINING, models.CALIBRATION, trading.BACKTEST]
+DVC_PLOTS = [verdicts.GAIN, models.TRAINING, models.CALIBRATION, trading.BACKTEST]

@@ -12,6 +12,7 @@ from tickertone.report.run import Run
 from tickertone.text.daily import read_daily
 
 _BINS, _MOST_CELLS, _MOST_POINTS = 40, 6_000, 25_000
+_TICKS = [0, 1, 3, 10, 100, 1_000]  # of a scale that is nearly logarithmic
 
 
 def _histogram(values: pd.Series, ticker: str) -> pd.DataFrame:
@@ -46,7 +47,7 @@ def _coverage(run: Run) -> pd.DataFrame:
 
 
 def _heat_map(base: alt.Chart) -> Any:
-    legend = alt.Legend(title="texts a day", titleOrient="left", gradientLength=150, tickCount=3, format="~f")
+    legend = alt.Legend(title="texts a day", titleOrient="left", gradientLength=150, values=_TICKS, format="~s")
     return base.mark_rect().encode(
         alt.X("period:O", title=None, axis=alt.Axis(labelOverlap=True, labelAngle=0, ticks=False, labelSeparation=14)),
         alt.Y("ticker:N", title=None, axis=alt.Axis(labelOverlap=True, ticks=False, labelSeparation=1)),

@@ -30,7 +30,7 @@ def _edges(run: Run) -> pd.DataFrame:
     clusters = networkx.community.greedy_modularity_communities(graph)  # neighbours then sit side by side
     order = list(dict.fromkeys([*(ticker for cluster in clusters for ticker in sorted(cluster)), *tickers]))
     angle = pd.Series(np.linspace(0, 2 * np.pi, len(order), endpoint=False), order)
-    nodes = pd.DataFrame({"ticker": order, "size": min(12, 950 // len(order))})
+    nodes = pd.DataFrame({"ticker": order, "nodes": len(order)})
     rows = pd.concat([edges, nodes], ignore_index=True)
     return rows.assign(angle=rows["ticker"].map(angle), other_angle=rows["other"].map(angle))
 
@@ -63,7 +63,7 @@ def _circle(base: alt.Chart) -> Any:
         angle=alt.expr(f"datum.angle * 180 / PI + ({left} ? 180 : 0)"),
         align=alt.expr(f"{left} ? 'right' : 'left'"),
         dx=alt.expr(f"{left} ? -6 : 6"),
-        fontSize=alt.expr("datum.size"),
+        fontSize=alt.expr("min(12, PI * (min(width, height) - 92) / datum.nodes)"),
     ).encode(text="ticker:N")
     return (lines + nodes.mark_circle(color=INK, size=22, opacity=1) + names).properties(height=400)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tickertone.models.core.fits import curve_file
-from tickertone.report.figures.base import BLUE, INK, PERCENT, Figure, arm, by_arm, day_axis
+from tickertone.report.figures.base import BLUE, INK, PERCENT, WITHOUT, Figure, arm, by_arm, day_axis
 from tickertone.report.run import Run
 
 _CALIBRATION_BINS = 10
@@ -43,7 +43,9 @@ def _curves(run: Run) -> pd.DataFrame:
             )
             long = losses.assign(step=curve.index + 1).melt("step", var_name="days", value_name="loss")
             curves.append(long.assign(model=model, arm=arm(variant), network="epoch" in curve))
-    return pd.concat(curves).sort_values("network", ascending=False, kind="stable").drop(columns="network")
+    table = pd.concat(curves, ignore_index=True).sort_values("network", ascending=False, kind="stable")
+    start = table["loss"].where(table["arm"] == WITHOUT).groupby([table["model"], table["days"]]).transform("first")
+    return table.drop(columns="network").assign(change=table["loss"] / start - 1)
 
 
 def _loss_lines(base: alt.Chart) -> Any:
@@ -54,7 +56,7 @@ def _loss_lines(base: alt.Chart) -> Any:
             axis=alt.Axis(tickMinStep=1, tickCount=6, grid=False),
             scale={"zero": False},
         ),
-        alt.Y("loss:Q", scale={"zero": False}, axis={"tickCount": 5}),
+        alt.Y("change:Q", title="loss against the start without text", axis=PERCENT),
         color=by_arm(),
         strokeDash=alt.StrokeDash("days:N", scale={"domain": ["validation", "train"]}, legend=None),
         tooltip=["arm:N", "days:N", "step:Q", alt.Tooltip("loss:Q", format=".4f")],
