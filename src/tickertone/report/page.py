@@ -41,7 +41,7 @@ def report_page(run: Run, tables: dict[str, pd.DataFrame]) -> str:
             revision=provenance.revision(),
             hashes=provenance.data_hashes(run),
             params=[["param", "value"], *provenance.used_params(run).items()],
-            vega=vl_convert.javascript_bundle(None),
+            vega=vl_convert.javascript_bundle(),  # type: ignore[call-arg]  # its stub lacks the default
         )
     )
 

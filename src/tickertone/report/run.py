@@ -26,11 +26,8 @@ class Run:
         self._scratch = TemporaryDirectory() if revision else None
         self._metrics: dict[str, dict[str, Any]] = {}
         self.about = self.metrics("verdicts")
-        self.paths, self.variant, self.models = (
-            Paths(self.about["dataset"]),
-            self.about["variant"],
-            list(self.about["models"]),
-        )
+        self.paths, self.models = Paths(self.about["dataset"]), list(self.about["models"])
+        self.variant = self.about["variant"]
         self.variants = list(dict.fromkeys([self.variant, CONTROL]))
 
     def file(self, path: Path) -> Path:
